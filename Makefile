@@ -1,0 +1,55 @@
+EXTENSION = schottky
+EXTVERSION := $(shell sed -n "s/^default_version = '\(.*\)'/\1/p" schottky.control)
+
+# These goals set up their own server and tools, so they must work where there is no pg_config.
+TASKS = demo test bench lint fuzz soak sanitize dist
+
+ifneq ($(filter $(TASKS),$(MAKECMDGOALS)),)
+
+.PHONY: $(TASKS)
+$(TASKS):
+	@scripts/$@ $(ONLY)
+
+else
+
+MODULE_big = schottky
+OBJS = $(patsubst %.cpp,%.o,$(filter-out src/export/%,$(wildcard src/*.cpp src/*/*.cpp)))
+DATA = sql/schottky--$(EXTVERSION).sql
+REGRESS = $(sort $(basename $(notdir $(wildcard expected/*.out))))
+REGRESS_OPTS = --load-extension=schottky --encoding=UTF8 --no-locale
+EXTRA_CLEAN = $(OBJS:.o=.d)
+
+PG_CPPFLAGS = -Isrc -isystem $(includedir_server) $(ICU_CFLAGS) \
+	-DSCHOTTKY_VERSION='"$(EXTVERSION)"'
+PG_CXXFLAGS = -std=c++20 -Wall -Wextra $(WERROR) -fno-exceptions -fno-rtti \
+	-fno-semantic-interposition -MMD -MP
+SHLIB_LINK = $(ICU_LIBS)
+
+# The JIT has nothing to gain from inlining us, and bitcode would need the server's own clang.
+override with_llvm = no
+
+PG_CONFIG ?= pg_config
+PGXS := $(shell $(PG_CONFIG) --pgxs)
+include $(PGXS)
+-include $(OBJS:.o=.d)
+-include src/export/export.mk
+
+# conda-forge's PGXS names a compiler that is installed beside pg_config.
+export PATH := $(PATH):$(bindir)
+COMPILER = $(CXX) $(CXXFLAGS)
+
+# PGXS's HEADERS would flatten the two folders.
+header_dir = $(DESTDIR)$(includedir_server)/extension/schottky
+.PHONY: install-headers uninstall-headers
+install: install-headers
+uninstall: uninstall-headers
+
+install-headers:
+	$(MKDIR_P) '$(header_dir)/kernel' '$(header_dir)/collation'
+	$(INSTALL_DATA) src/kernel/*.h '$(header_dir)/kernel/'
+	$(if $(wildcard src/collation/*.h),$(INSTALL_DATA) src/collation/*.h '$(header_dir)/collation/')
+
+uninstall-headers:
+	rm -rf '$(header_dir)'
+
+endif

@@ -1,0 +1,1 @@
+\echo Use "CREATE EXTENSION schottky" to load this file. \quit

@@ -1,0 +1,9 @@
+// Loads the library.
+#include "pg/postgres.h"
+
+extern "C" {
+PG_MODULE_MAGIC;
+
+// NOLINTNEXTLINE(bugprone-reserved-identifier): the server chose the name
+PGDLLEXPORT void _PG_init() {}
+}

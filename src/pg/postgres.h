@@ -1,0 +1,98 @@
+// The server's base headers, for C++. Include this first, and wrap further ones in extern "C".
+//
+// ereport is a longjmp, so no object with a destructor may live in a frame that calls the server.
+#pragma once
+
+// port.h redefines names such as printf, so the standard headers must come before it.
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <charconv>
+#include <cstdint>
+#include <cstring>
+#include <limits>
+#include <new>
+#include <optional>
+#include <span>
+#include <string_view>
+#include <tuple>
+#include <type_traits>
+#include <utility>
+
+extern "C" {
+#include <postgres.h>
+
+#include <fmgr.h>
+#include <miscadmin.h>
+#include <nodes/pg_list.h>
+#if PG_VERSION_NUM >= 160000
+#include <varatt.h>
+#endif
+}
+
+// Opens the definition of a function that SQL calls.
+#define SQL_FUNCTION(name)   \
+  extern "C" {               \
+  PG_FUNCTION_INFO_V1(name); \
+  }                          \
+  extern "C" Datum name(PG_FUNCTION_ARGS)
+
+namespace schottky::pg {
+
+// Constructs an object in the current memory context, which will free it without destroying it.
+template <class T, class... Arguments>
+T* make(Arguments&&... arguments) {
+  static_assert(std::is_trivially_destructible_v<T>);
+  return new (palloc(sizeof(T))) T{std::forward<Arguments>(arguments)...};
+}
+
+// Allocates a zeroed array in the current memory context.
+template <class T>
+std::span<T> make_array(size_t count) {
+  static_assert(std::is_trivially_destructible_v<T>);
+  return {static_cast<T*>(palloc0(mul_size(count, sizeof(T)))), count};
+}
+
+// A List of pointers as a range: for (Expr* argument : each<Expr>(call->args)).
+// As with foreach, the list may grow during the loop.
+template <class T>
+struct each {  // NOLINT(readability-identifier-naming): reads as a function
+  struct End {};
+  struct Iterator {
+    const List* list;
+    int index;
+    T* operator*() const { return static_cast<T*>(list_nth(list, index)); }
+    void operator++() { ++index; }
+    bool operator==(End) const { return index >= list_length(list); }
+  };
+
+  explicit each(const List* list) : list_(list) {}
+  Iterator begin() const { return {list_, 0}; }
+  End end() const { return {}; }
+
+ private:
+  const List* list_;
+};
+
+// The contents of a detoasted bytea or text.
+inline std::span<const uint8_t> bytes_of(const varlena* value) {
+  return {reinterpret_cast<const uint8_t*>(VARDATA_ANY(value)), VARSIZE_ANY_EXHDR(value)};
+}
+
+// Like PG_DETOAST_DATUM_PACKED, without the call for a value that is already plain.
+inline varlena* detoast(Datum datum) {
+  auto* value = reinterpret_cast<varlena*>(DatumGetPointer(datum));
+  if (VARATT_IS_COMPRESSED(value) || VARATT_IS_EXTERNAL(value)) [[unlikely]] {
+    return pg_detoast_datum_packed(value);
+  }
+  return value;
+}
+
+inline varlena* make_varlena(std::span<const uint8_t> contents) {
+  auto* value = static_cast<varlena*>(palloc(VARHDRSZ + contents.size()));
+  SET_VARSIZE(value, VARHDRSZ + contents.size());
+  std::ranges::copy(contents, reinterpret_cast<uint8_t*>(VARDATA(value)));
+  return value;
+}
+
+}  // namespace schottky::pg
