@@ -1,0 +1,137 @@
+// Sort keys that order exactly as glibc's strcoll does, ties included. strxfrm's keys do not.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <memory>
+#include <new>
+#include <span>
+#include <string_view>
+#include <type_traits>
+
+#include "collation/digest.h"
+#include "collation/glibc_walk.h"
+#include "collation/result.h"
+#include "collation/self_test.h"
+
+namespace schottky::collation {
+
+// Immutable, and so safe to share between threads. On another C library it refuses every locale.
+class GlibcCollator {
+ public:
+  // The locale must outlive the collator. For the global one, pass duplocale(LC_GLOBAL_LOCALE).
+  static GlibcCollator borrow(locale_t locale) { return GlibcCollator(locale); }
+
+  static GlibcCollator open(const char* name) {
+    const locale_t locale = newlocale(LC_COLLATE_MASK, name, locale_t{});
+    GlibcCollator collator(locale);
+    collator.owned_.reset(locale);
+    return collator;
+  }
+
+  // kNone if the collator is usable. If not, every call gives this refusal.
+  Refusal refusal() const { return refusal_; }
+
+  // Whether the locale has no weights, as C.UTF-8. The key is then the text.
+  bool bytewise() const { return refusal_ == Refusal::kNone && tables().levels() == 0; }
+
+  // The text is in the locale's encoding, and may be invalid in it. Time is linear in its size.
+  SortKey sort_key(std::string_view text, std::span<uint8_t> out) const {
+    if (refusal_ != Refusal::kNone) return {0, refusal_};
+    if (text.find('\0') != std::string_view::npos) return {0, Refusal::kNulByte};
+    if (!bytewise()) return {state_->walk.write(detail::bytes_of(text), out)};
+    if (text.size() <= out.size()) std::ranges::copy(text, out.begin());
+    return {text.size()};
+  }
+
+  // Checks keys against `int compare(string_view, string_view)`, which breaks ties bytewise if
+  // `deterministic`, and may longjmp. The probes are valid in the locale's own encoding.
+  template <class Compare>
+  Refusal self_test(Compare compare, bool deterministic = true) const {
+    if (refusal_ != Refusal::kNone) return refusal_;
+    std::array<std::string_view, kAsciiProbes.size() + kUtf8Probes.size()> texts;
+    auto end = std::ranges::copy(kAsciiProbes, texts.begin()).out;
+    if (tables().codeset() == "UTF-8") end = std::ranges::copy(kUtf8Probes, end).out;
+    if (tables().codeset() == "ISO-8859-1") end = std::ranges::copy(kLatin1Probes, end).out;
+    return detail::check_probes<texts.size()>(
+        {texts.begin(), end}, [this](auto text, auto out) { return sort_key(text, out); }, compare,
+        deterministic);
+  }
+
+  // Changes when keys may: a hash of the tables and of the version of our code for them.
+  uint64_t behaviour() const {
+    if (refusal_ != Refusal::kNone) return 0;
+    detail::Digest digest;
+    digest.add(detail::kGlibcCodeVersion);
+    digest.add(tables().levels());
+    digest.add(tables().image());
+    return digest.value();
+  }
+
+  locale_t locale() const { return locale_; }
+
+ private:
+  struct State {
+    detail::GlibcWalk walk;
+  };
+
+  struct FreeLocale {
+    void operator()(locale_t locale) const { freelocale(locale); }
+  };
+
+  // Each level, contractions, and the strings on which strcoll slips in a backward run.
+  static constexpr auto kAsciiProbes = std::to_array<std::string_view>(
+      {"",     " ",    "-",    "_",     "$",       "0",       "9",   "a",   "A",    "b",
+       "B",    "z",    "Z",    "aa",    "aA",      "Aa",      "ab",  "a b", "a-b",  "ab-",
+       "-ab",  "c",    "ch",   "Ch",    "cz",      "h",       "i",   "ll",  "dzs",  "1a",
+       "1A",   "1 a",  "1 A",  "12a",   "1-2a",    "12-a",    "12A", "a12", "a1-2", "a1 ",
+       "a\tb", "a\1b", "1--a", "5A St", "5-A St.", "5, A St."});
+  static constexpr auto kUtf8Probes = std::to_array<std::string_view>({"\u00e9",
+                                                                       "e\u0301",
+                                                                       "\u00c9",
+                                                                       "cote",
+                                                                       "cot\u00e9",
+                                                                       "c\u00f4te",
+                                                                       "c\u00f4t\u00e9",
+                                                                       "ss",
+                                                                       "\u00df",
+                                                                       "\u00e5",
+                                                                       "l\u00b7l",
+                                                                       "\u030a\u030aa",
+                                                                       "\u030aa\u030a",
+                                                                       "h\u301f\u0438",
+                                                                       "h\u0418",
+                                                                       "\u0438\u0306",
+                                                                       "\u0439",
+                                                                       "\u0e40\u0e01",
+                                                                       "\u0e01\u0e48",
+                                                                       "\u3042",
+                                                                       "\u30a2",
+                                                                       "\u6771\u4eac",
+                                                                       "\u6771a",
+                                                                       "a\u6771",
+                                                                       "\u6771\u0301\u03001",
+                                                                       "\u6771\u0300\u03011",
+                                                                       "\ud55c",
+                                                                       "\U0001f642"});
+  static constexpr auto kLatin1Probes = std::to_array<std::string_view>(
+      {"\xe9", "\xc9", "cote", "cot\xe9", "c\xf4te", "c\xf4t\xe9", "ss", "\xdf", "\xe5", "l\xb7l",
+       "1\xa0\xe9", "1\xc9", "\xbd", "\xff"});
+  static_assert(kLatin1Probes.size() <= kUtf8Probes.size());
+
+  explicit GlibcCollator(locale_t locale) : locale_(locale) {
+    if (locale == locale_t{}) return;
+    state_.reset(new (std::nothrow) State);
+    refusal_ = state_ ? state_->walk.load(locale) : Refusal::kOutOfMemory;
+  }
+
+  const detail::GlibcTables& tables() const { return state_->walk.tables(); }
+
+  locale_t locale_;
+  std::unique_ptr<std::remove_pointer_t<locale_t>, FreeLocale> owned_;
+  std::unique_ptr<State> state_;
+  Refusal refusal_ = Refusal::kUnknownLocale;
+};
+
+}  // namespace schottky::collation
