@@ -36,7 +36,7 @@ build_extension() {
   find Makefile schottky.control sql expected src -type f ! -name '*.[od]' -print0 |
     xargs -0 cp --parents --preserve=timestamps --target-directory "$dir"
   [[ -f $dir/schottky.so ]] || echo "Building the extension for $("$PG_CONFIG" --version)" >&2
-  quietly make -C "$dir" -j "$JOBS" PG_CONFIG="$PG_CONFIG" WERROR="-Werror ${EXTRA_CXXFLAGS:-}"
+  quietly make -s -C "$dir" -j "$JOBS" PG_CONFIG="$PG_CONFIG" WERROR="-Werror ${EXTRA_CXXFLAGS:-}"
 }
 
 # stage_server: copies the server of $PG_CONFIG into $SCRATCH, adds the extension, and prints

@@ -78,7 +78,7 @@ need_tools() {
 export PROGRAMS=$BUILD/programs
 program() {
   need_tools
-  quietly make -j "$JOBS" -f test/programs.mk "${@/#/build/programs/}"
+  quietly make -s -j "$JOBS" -f test/programs.mk "${@/#/build/programs/}"
 }
 
 # need_locales NAME...: compiles glibc locales such as en_US.UTF-8 into a private LOCPATH.

@@ -1,0 +1,77 @@
+// Builds a key in the caller's buffer.
+#pragma once
+
+#include "kernel/kind.h"
+
+namespace schottky {
+
+// The size of a field of a fixed-width kind, and of a NULL of any kind.
+template <Kind K>
+inline constexpr size_t kFieldSize = 1 + K::kPayloadSize;
+inline constexpr size_t kNullFieldSize = 1;
+
+// The exact size of a field, in any order. It means nothing for a value that Builder refuses.
+template <Kind K>
+size_t field_size(const typename K::Value& value) {
+  Writer counter({});
+  K::write(counter, value);
+  return 1 + counter.size();
+}
+
+// A field is added whole or not at all, and after the first error nothing more is added.
+// The part of the buffer after key() is working space; nothing beyond the buffer is touched.
+//
+//   Builder builder(buffer);
+//   builder.add<kind::Int64>(42, Order::kAscNullsLast).add<kind::String>("Ada",
+//   Order::kDescNullsFirst); if (builder.ok()) store.put(builder.key(), value);
+class Builder {
+ public:
+  explicit Builder(Buffer buffer) : buffer_(buffer) {}
+
+  // The kind is never deduced: a literal's type must not decide a key's bytes.
+  template <Kind K>
+  Builder& add(const typename K::Value& value, Order order) {
+    return append(order, [&](Writer& out) { out.field(order, [&] { K::write(out, value); }); });
+  }
+
+  Builder& add_null(Order order) {
+    return append(order, [&](Writer& out) { out.null_field(order); });
+  }
+
+  template <Kind K>
+  Builder& add_nullable(const Nullable<K>& value, Order order) {
+    return value ? add<K>(*value, order) : add_null(order);
+  }
+
+  // Records an error found outside, such as a string that its collation refuses.
+  Builder& fail(Status status) {
+    if (ok()) status_ = status;
+    return *this;
+  }
+
+  bool ok() const { return status_ == Status::kOk; }
+  Status status() const { return status_; }
+
+  // The fields added so far. It is a prefix of every key that begins with them.
+  ByteView key() const { return buffer_.first(size_); }
+  size_t size() const { return size_; }
+
+ private:
+  template <class WriteField>
+  Builder& append(Order order, WriteField write_field) {
+    if (!ok()) return *this;
+    if (!is_valid(order)) return fail(Status::kInvalidOrder);
+    Writer out(buffer_.subspan(size_));
+    write_field(out);
+    if (out.fault() != nullptr) return fail(Status::kInvalidValue);
+    if (out.overflowed()) return fail(Status::kShortBuffer);
+    size_ += out.size();
+    return *this;
+  }
+
+  Buffer buffer_;
+  size_t size_ = 0;
+  Status status_ = Status::kOk;
+};
+
+}  // namespace schottky

@@ -1,0 +1,54 @@
+// The layout of decimal numbers of any size, apart from how their digits are spelled.
+#pragma once
+
+#include "kernel/numbers.h"
+
+namespace schottky::decimal {
+
+enum class Class : uint8_t { kNegativeInfinity, kNegative, kZero, kPositive, kInfinity, kNan };
+
+// A negative number complements its magnitude.
+constexpr uint8_t sign_mask(bool negative) { return negative ? 0xff : 0; }
+constexpr uint8_t digit_byte(unsigned digit, bool negative) {
+  return static_cast<uint8_t>(digit + 1) ^ sign_mask(negative);
+}
+
+// For the classes that have no digits.
+inline void write_class(Writer& out, Class of) { out.byte(static_cast<uint8_t>(of)); }
+
+// `exponent` is the power of ten of the first digit. `write_digits` writes each digit_byte(),
+// with no zeros at either end.
+template <class WriteDigits>
+void write_finite(Writer& out, bool negative, int32_t exponent, WriteDigits write_digits) {
+  write_class(out, negative ? Class::kNegative : Class::kPositive);
+  kind::Int32::write(out, negative ? ~exponent : exponent);
+  write_digits();
+  out.byte(sign_mask(negative));
+}
+
+struct Parts {
+  Class of;
+  int32_t exponent = 0;
+  ByteView digits = {};  // each 0 to 9; empty unless kNegative or kPositive
+};
+
+inline Parts read(Reader& in) {
+  const auto of = static_cast<Class>(in.byte());
+  in.require(of <= Class::kNan, "a decimal has an unknown class");
+  if (of != Class::kNegative && of != Class::kPositive) return {of};
+
+  const bool negative = of == Class::kNegative;
+  const int32_t exponent = kind::Int32::read(in);
+  const Buffer digits = in.until(sign_mask(negative));
+  uint8_t largest = 0;
+  for (uint8_t& digit : digits) {
+    digit = static_cast<uint8_t>((digit ^ sign_mask(negative)) - 1);
+    largest = std::max(largest, digit);
+  }
+  in.require(largest <= 9, "a decimal has an invalid digit");
+  in.require(!digits.empty() && digits.front() != 0 && digits.back() != 0,
+             "a decimal is padded with zeros");
+  return {of, negative ? ~exponent : exponent, digits};
+}
+
+}  // namespace schottky::decimal

@@ -1,0 +1,1 @@
+$(eval $(call program,kernel_test,$(wildcard test/kernel/*.cpp),$(GTEST)))
