@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <cstring>
 #include <memory>
 #include <new>
 #include <span>
@@ -11,6 +12,7 @@
 #include <type_traits>
 
 #include "collation/digest.h"
+#include "collation/glibc_ascii.h"
 #include "collation/glibc_walk.h"
 #include "collation/result.h"
 #include "collation/self_test.h"
@@ -39,10 +41,12 @@ class GlibcCollator {
   // The text is in the locale's encoding, and may be invalid in it. Time is linear in its size.
   SortKey sort_key(std::string_view text, std::span<uint8_t> out) const {
     if (refusal_ != Refusal::kNone) return {0, refusal_};
+    const detail::Bytes bytes = detail::bytes_of(text);
+    if (const auto size = state_->ascii.write(bytes, out)) return {*size};
     if (text.find('\0') != std::string_view::npos) return {0, Refusal::kNulByte};
-    if (!bytewise()) return {state_->walk.write(detail::bytes_of(text), out)};
-    if (text.size() <= out.size()) std::ranges::copy(text, out.begin());
-    return {text.size()};
+    if (!bytewise()) return {state_->walk.write(bytes, out)};
+    if (bytes.size() <= out.size()) std::ranges::copy(bytes, out.begin());
+    return {bytes.size()};
   }
 
   // Checks keys against `int compare(string_view, string_view)`, which breaks ties bytewise if
@@ -57,6 +61,16 @@ class GlibcCollator {
     return detail::check_probes<texts.size()>(
         {texts.begin(), end}, [this](auto text, auto out) { return sort_key(text, out); }, compare,
         deterministic);
+  }
+
+  // Checks keys against strcoll_l.
+  Refusal self_test() const {
+    // Probes are literals, and so end in NUL.
+    const auto compare = [this](std::string_view a, std::string_view b) {
+      return strcoll_l(a.data(), b.data(),
+                       locale_);  // NOLINT(bugprone-suspicious-stringview-data-usage)
+    };
+    return self_test(compare, false);
   }
 
   // Changes when keys may: a hash of the tables and of the version of our code for them.
@@ -74,6 +88,7 @@ class GlibcCollator {
  private:
   struct State {
     detail::GlibcWalk walk;
+    detail::GlibcAscii ascii;
   };
 
   struct FreeLocale {
@@ -124,6 +139,7 @@ class GlibcCollator {
     if (locale == locale_t{}) return;
     state_.reset(new (std::nothrow) State);
     refusal_ = state_ ? state_->walk.load(locale) : Refusal::kOutOfMemory;
+    if (refusal_ == Refusal::kNone) state_->ascii.load(state_->walk);
   }
 
   const detail::GlibcTables& tables() const { return state_->walk.tables(); }

@@ -3,8 +3,10 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <span>
 
 namespace schottky::collation::detail {
@@ -17,18 +19,33 @@ inline constexpr uint8_t kFirstLead = 0x02;
 inline constexpr uint8_t kSkipped = 0xfe;
 inline constexpr uint8_t kSameElement = 0xff;
 
-// Above every weight.
-inline constexpr uint32_t kNoWeight = UINT32_MAX;
+// In place of a predicted weight's lead. It is above every lead.
+inline constexpr uint8_t kNoPrediction = 0xff;
 
-// Counts every byte, and stores those that fit.
+// Up to eight bytes of a key, the first of them lowest.
+struct Code {
+  uint64_t bytes = 0;
+  size_t size = 0;
+
+  uint8_t lead() const { return static_cast<uint8_t>(bytes); }
+  Code after(uint64_t byte) const { return {bytes << 8 | byte, size + 1}; }
+};
+
+// Counts every byte, and stores them while they fit.
 class Sink {
  public:
   explicit Sink(std::span<uint8_t> out) : out_(out) {}
 
-  void put(uint32_t byte) {
-    if (size_ < out_.size()) out_[size_] = static_cast<uint8_t>(byte);
-    ++size_;
+  void put(Code code) {
+    if (std::endian::native == std::endian::little && size_ + sizeof code.bytes <= out_.size())
+        [[likely]] {
+      std::memcpy(&out_[size_], &code.bytes, sizeof code.bytes);
+    } else if (size_ + code.size <= out_.size()) {
+      for (size_t i = 0; i < code.size; ++i) out_[size_ + i] = code.bytes >> (8 * i);
+    }
+    size_ += code.size;
   }
+  void put(uint8_t byte) { put({byte, 1}); }
 
   size_t size() const { return size_; }
   bool overflowed() const { return size_ > out_.size(); }
@@ -43,151 +60,140 @@ class Number {
  public:
   static constexpr uint32_t kOneByte = 224;
 
-  static void put(uint64_t number, Sink& sink) {
-    if (number < kOneByte) return sink.put(1 + number);
+  static Code code(uint64_t number) {
+    if (number < kOneByte) return {1 + number, 1};
     number -= kOneByte;
-    const Form* form = kForms.data();
-    for (; form != &kForms.back() && number >= form->firsts * form->unit; ++form) {
-      number -= form->firsts * form->unit;
-    }
-    std::array<uint8_t, kForms.back().digits> digits;
-    for (size_t i = 0; i < form->digits; ++i, number /= 255) digits[i] = 1 + number % 255;
-    sink.put(form->first + number);
-    for (size_t i = form->digits; i-- > 0;) sink.put(digits[i]);
+    if (number < kTwoBytes) return with_digits<1>(kFirstOfTwo, number);
+    number -= kTwoBytes;
+    if (number < kThreeBytes) return with_digits<2>(kFirstOfThree, number);
+    return with_digits<6>(kFirstOfSeven, number - kThreeBytes);
   }
 
   static size_t size(uint8_t first) {
-    size_t digits = 0;
-    for (const Form& form : kForms) digits = first >= form.first ? form.digits : digits;
-    return 1 + digits;
+    if (first < kFirstOfTwo) return 1;
+    if (first < kFirstOfThree) return 2;
+    return first < kFirstOfSeven ? 3 : 7;
   }
 
  private:
-  struct Form {
-    uint8_t first;
-    uint8_t firsts;
-    size_t digits;
-    uint64_t unit;
-  };
-  static constexpr std::array<Form, 3> kForms{
-      {{0xe1, 28, 1, 255}, {0xfd, 2, 2, uint64_t{255} * 255}, {0xff, 1, 8, 0}}};
+  static constexpr uint8_t kFirstOfTwo = kOneByte + 1;
+  static constexpr uint8_t kFirstOfThree = 0xfd;
+  static constexpr uint8_t kFirstOfSeven = 0xff;
+  static constexpr uint32_t kTwoBytes = (kFirstOfThree - kFirstOfTwo) * 255;
+  static constexpr uint32_t kThreeBytes = (kFirstOfSeven - kFirstOfThree) * 255 * 255;
+
+  template <size_t kDigits>
+  static Code with_digits(uint8_t first, uint64_t number) {
+    Code code;
+    for (size_t i = 0; i < kDigits; ++i, number /= 255) code = code.after(1 + number % 255);
+    return code.after(first + number);
+  }
 };
 
-// What follows a run of weights that were as predicted.
-enum class After : uint8_t { kEnd, kLower, kHigher };
+// The codes for a run of weights that were as predicted, which are added to the lead of the run's
+// first weight. A longer run sorts later if something lower follows, and earlier if something
+// higher does. A full run says neither.
+struct Runs {
+  uint32_t longest = 0;
 
-// Cuts the weights of a level into segments, each with a lead byte. A weight of an ASCII character
-// has a segment to itself, so that the lead is its whole code.
+  uint32_t before_end(uint32_t length) const { return 2 * length - 2; }
+  uint32_t before_lower(uint32_t length) const { return 2 * length - 1; }
+  uint32_t before_higher(uint32_t length) const { return shift() + 1 - length; }
+  uint32_t full() const { return 2 * longest; }
+  uint32_t full_length() const { return longest + 1; }
+
+  // They take the place of the predicted weight, and push the leads above it up by this much.
+  uint32_t shift() const { return 3 * longest; }
+};
+
+// Cuts the weights of a level into segments, each with a lead byte. An anchor has a segment to
+// itself, so that the lead is its whole code.
 class LevelCode {
  public:
   LevelCode() = default;
 
   // `anchors` is sorted. A level that is predicted gives three quarters of its spare bytes to runs.
   LevelCode(std::span<const uint32_t> anchors, bool predicted) {
-    starts_.fill(kNoWeight);
-    starts_[0] = 0;
-    size_t count = 1;
     for (uint32_t anchor : anchors) {
-      if (anchor > starts_[count - 1]) starts_[count++] = anchor;
-      if (anchor == starts_[count - 1]) starts_[count++] = anchor + 1;
+      if (anchor > starts_[top_]) starts_[++top_] = anchor;
+      if (anchor == starts_[top_]) starts_[++top_] = anchor + 1;
     }
-    longest_run_ = predicted ? (kLeads - count) / 4 : 0;
-    for (; count < kLeads - shift(); ++count)
-      starts_[count] = starts_[count - 1] + Number::kOneByte;
+    if (predicted) runs_.longest = (kSkipped - 1 - top_) / 4;
+    last_ = kSkipped - 1 - runs_.shift();
   }
 
-  uint8_t lead(uint32_t weight) const {
-    size_t segment = 0;
-    for (size_t step = starts_.size() / 2; step > 0; step /= 2) {
-      segment += starts_[segment + step] <= weight ? step : 0;
+  Runs runs() const { return runs_; }
+
+  Code code(uint32_t weight) const {
+    if (weight >= starts_[top_]) {
+      const uint32_t above = weight - starts_[top_];
+      const uint32_t segment = std::min(above / Number::kOneByte, last_ - top_);
+      return Number::code(above - segment * Number::kOneByte).after(top_ + segment);
     }
-    return kFirstLead + segment;
+    const auto* next = std::upper_bound(&starts_[kFirstLead], &starts_[top_], weight);
+    const auto lead = static_cast<uint8_t>(next - starts_.data() - 1);
+    return (stands_alone(lead) ? Code{} : Number::code(weight - starts_[lead])).after(lead);
   }
 
-  bool stands_alone(uint8_t lead) const { return start(lead + 1) - start(lead) == 1; }
-
-  // The run codes take the place of the predicted weight, and push the leads above it up.
-  uint32_t shift() const { return 3 * longest_run_; }
-
-  void put(uint32_t weight, bool above_prediction, Sink& sink) const {
-    const uint8_t first = lead(weight);
-    sink.put(first + (above_prediction ? shift() : 0));
-    if (!stands_alone(first)) Number::put(weight - start(first), sink);
-  }
-
-  // The size of the unshifted code that starts here.
   size_t size(const uint8_t* code) const {
     return stands_alone(code[0]) ? 1 : 1 + Number::size(code[1]);
   }
 
-  // Run codes are added to the lead of the run's first weight. A longer run sorts later if
-  // something lower follows, and earlier if something higher does. A full run says neither.
-  uint32_t full_run() const { return longest_run_ + 1; }
-  uint32_t full_run_code() const { return 2 * longest_run_; }
-  uint32_t run_code(uint32_t length, After after) const {
-    if (after == After::kHigher) return shift() + 1 - length;
-    return 2 * (length - 1) + (after == After::kLower ? 1 : 0);
-  }
-
  private:
-  static constexpr size_t kLeads = kSkipped - kFirstLead;
+  bool stands_alone(uint8_t lead) const { return starts_[lead + 1] == starts_[lead] + 1; }
 
-  uint32_t start(size_t lead) const { return starts_[lead - kFirstLead]; }
-
+  // By lead, up to `top_`. From there to `last_` each segment is as wide as one byte can count.
   std::array<uint32_t, 256> starts_{};
-  uint32_t longest_run_ = 0;
+  uint32_t top_ = kFirstLead;
+  uint32_t last_ = kFirstLead;
+  Runs runs_;
 };
 
-// A weight that is expected next. It is the weight of an ASCII character, or none.
-struct Prediction {
-  uint32_t weight = kNoWeight;
-  uint8_t lead = 0;
-};
-
-// Writes one level.
+// Writes a level against predictions, each of which is the lead of an anchor.
 class LevelWriter {
  public:
-  LevelWriter(const LevelCode& code, Sink sink) : code_(code), sink_(sink) {}
+  LevelWriter(Runs runs, Sink sink) : runs_(runs), sink_(sink) {}
 
-  void put(uint32_t weight, Prediction predicted) {
-    if (weight != predicted.weight) {
-      const bool higher = weight > predicted.weight;
-      end_run(higher ? After::kHigher : After::kLower);
-      code_.put(weight, higher, sink_);
-      return;
-    }
-    if (run_++ == 0) run_lead_ = predicted.lead;
-    if (run_ == code_.full_run()) {
-      sink_.put(run_lead_ + code_.full_run_code());
-      run_ = 0;
-    }
+  void put(Code code, uint8_t predicted) {
+    if (code.lead() == predicted) return put_matches(1, predicted);
+    if (code.lead() > predicted) return put_higher({code.bytes + runs_.shift(), code.size});
+    end_run(runs_.before_lower(run_));
+    sink_.put(code);
   }
 
-  void put_skipped(size_t elements) {
-    end_run(After::kHigher);
-    sink_.put(kSkipped);
-    Number::put(elements, sink_);
+  // More than one must all have the same lead.
+  void put_matches(size_t count, uint8_t predicted) {
+    if (run_ == 0) run_lead_ = predicted;
+    for (count += run_; count >= runs_.full_length(); count -= runs_.full_length()) [[unlikely]] {
+      sink_.put(run_lead_ + runs_.full());
+    }
+    run_ = count;
   }
 
-  void put_in_same_element(uint32_t weight) {
-    end_run(After::kHigher);
-    sink_.put(kSameElement);
-    code_.put(weight, false, sink_);
+  void put_skipped(size_t elements) { put_higher(Number::code(elements).after(kSkipped)); }
+
+  void put_in_same_element(Code code) {
+    put_higher({kSameElement, 1});
+    sink_.put(code);
   }
 
   Sink finish() {
-    if (run_ == 0) sink_.put(kEndOfLevel);
-    end_run(After::kEnd);
+    sink_.put(run_ == 0 ? kEndOfLevel : run_lead_ + runs_.before_end(run_));
     return sink_;
   }
 
  private:
-  void end_run(After after) {
-    if (run_ > 0) sink_.put(run_lead_ + code_.run_code(run_, after));
+  void put_higher(Code code) {
+    end_run(runs_.before_higher(run_));
+    sink_.put(code);
+  }
+
+  void end_run(uint32_t code) {
+    sink_.put({run_lead_ + code, run_ > 0 ? 1U : 0U});
     run_ = 0;
   }
 
-  const LevelCode& code_;
+  Runs runs_;
   Sink sink_;
   uint32_t run_ = 0;
   uint32_t run_lead_ = 0;

@@ -30,9 +30,11 @@ inline Bytes bytes_of(std::string_view text) {
   return {reinterpret_cast<const uint8_t*>(text.data()), text.size()};
 }
 
-// A character or contraction: its rule set in the top byte, then where its weights are. It starts
-// at the first level, and GlibcTables::next_level moves it on.
+// A character or contraction: its rule set in the top byte, then the place of its weights.
 using Element = uint32_t;
+
+constexpr size_t rule_set_of(Element element) { return element >> 24; }
+constexpr size_t place_of(Element element) { return element & 0xffffff; }
 
 // Takes one weight from the front. glibc writes these numbers as UTF-8 writes code points.
 inline uint32_t take_weight(Bytes& weights) {
@@ -65,19 +67,16 @@ class GlibcTables {
 
   // Whether the level also compares how many weightless elements precede each weight.
   bool positional(size_t level) const { return (rules_[level] & kPosition) != 0; }
-  bool ever_backward(size_t level) const { return ever_backward_[level]; }
+
+  bool ever_backward(size_t level) const { return backward_sets_[level] != 0; }
   bool backward(Element element, size_t level) const {
-    return (rules_[(element >> 24) * levels_ + level] & kBackward) != 0;
+    return (backward_sets_[level] >> rule_set_of(element) & 1) != 0;
   }
 
-  Bytes weights(Element element) const {
-    const uint8_t* entry = weights_ + (element & 0xffffff);
-    return {entry + 1, *entry};
-  }
-  Element next_level(Element element) const { return element + 1 + weights(element).size(); }
   Bytes weights(Element element, size_t level) const {
-    for (; level > 0; --level) element = next_level(element);
-    return weights(element);
+    const uint8_t* entry = weights_ + place_of(element);
+    for (; level > 0; --level) entry += 1 + *entry;
+    return {entry + 1, *entry};
   }
 
   // Takes one element from the front of text that is not empty.
@@ -86,14 +85,17 @@ class GlibcTables {
     text = text.subspan(1);
     if (first_bytes_[first] >= 0) return first_bytes_[first];
 
-    Record record = first_record(first);
-    record.start += shortcuts_[rows_[first]][text.empty() ? 0 : text[0]];
-    for (;; record = record.next()) {
+    const int32_t pair = pairs_[rows_[first]][text.empty() ? 0 : text[0]];
+    if (pair >= 0) {
+      if ((pair & kTakesBoth) != 0) text = text.subspan(1);
+      return pair & ~kTakesBoth;
+    }
+    for (Record record = record_at(pair);; record = record.next()) {
       if (record.size() > text.size()) continue;
       const ptrdiff_t distance = record.find(text.data());
       if (distance < 0) continue;
       text = text.subspan(record.size());
-      return record.is_range() ? ranges_[distance - record.value()] : record.value();
+      return element_in(record, distance);
     }
   }
 
@@ -102,19 +104,30 @@ class GlibcTables {
     return take_element(text);
   }
 
-  // Whether some element goes on from this byte with an ASCII one, as Czech "ch" does.
-  bool continues_in_ascii(uint8_t first) const {
+  // Whether a longer element may start with these two bytes, as Czech "ch" does.
+  bool may_join(uint8_t first, uint8_t second) const {
     if (first_bytes_[first] >= 0) return false;
-    for (Record record = first_record(first); record.size() > 0; record = record.next()) {
-      if (record.low()[0] < 0x80) return true;
+    const int32_t pair = pairs_[rows_[first]][second];
+    return pair < 0 || (pair & kTakesBoth) != 0;
+  }
+
+  // Visits each element of one or two bytes, some of them often.
+  template <class Visit>
+  void for_each_short_element(Visit visit) const {
+    for (size_t first = 0; first < 256; ++first) {
+      visit(element_of(first));
+      if (first_bytes_[first] >= 0) continue;
+      for (Record record = record_at(first_bytes_[first]); !record.last(); record = record.next()) {
+        if (record.size() > 1) continue;
+        for (int i = 0; i <= *record.high() - *record.low(); ++i) visit(element_in(record, i));
+      }
     }
-    return false;
   }
 
  private:
   static constexpr uint8_t kBackward = 2;
   static constexpr uint8_t kPosition = 4;
-  static constexpr size_t kAlignment = 4;
+  static constexpr size_t kMaxRuleSets = 64;
 
   // One way to go on from a first byte: a byte string, or a range of them. The last is empty.
   struct Record {
@@ -127,12 +140,10 @@ class GlibcTables {
     }
     bool is_range() const { return value() < 0; }
     size_t size() const { return start[4]; }
+    bool last() const { return size() == 0; }
     const uint8_t* low() const { return start + 5; }
     const uint8_t* high() const { return is_range() ? low() + size() : low(); }
-    Record next() const {
-      const size_t length = high() + size() - start;
-      return {start + (length + kAlignment - 1) / kAlignment * kAlignment};
-    }
+    Record next() const { return {start + (high() + size() - start + 3) / 4 * 4}; }
 
     // How far the text is above the low bound, or -1 if it is out of bounds.
     ptrdiff_t find(const uint8_t* text) const {
@@ -147,10 +158,17 @@ class GlibcTables {
     }
   };
 
-  // For each second byte, how far into a list of records the first that can match it is.
-  using Shortcuts = std::array<uint32_t, 256>;
+  // Our own second step after glibc's table of first bytes, and like it: by second byte, an element
+  // or minus the offset of the first record that can match. A flag above the rule set tells whether
+  // the element includes that byte.
+  using Pairs = std::array<int32_t, 256>;
+  static constexpr int32_t kTakesBoth = kMaxRuleSets << 24;
 
-  Record first_record(uint8_t first) const { return {records_ - first_bytes_[first]}; }
+  Record record_at(int32_t minus_offset) const { return {records_ - minus_offset}; }
+
+  Element element_in(Record record, ptrdiff_t distance) const {
+    return record.is_range() ? ranges_[distance - record.value()] : record.value();
+  }
 
   Refusal locate([[maybe_unused]] locale_t locale) {
 #if defined(__GLIBC__)
@@ -184,40 +202,47 @@ class GlibcTables {
   }
 
   bool read_rules() {
-    if (levels_ > kMaxLevels || rules_.size() < levels_ || positional(0)) return false;
+    if (levels_ > kMaxLevels || rules_.size() < levels_ || rules_.size() > kMaxRuleSets * levels_ ||
+        positional(0)) {
+      return false;
+    }
     // Zeros pad the table.
     for (size_t i = 0; i < rules_.size() && rules_[i] != 0; ++i) {
       const size_t level = i % levels_;
-      // strcoll would take the flag from its first argument, which is no order at all.
       if (((rules_[i] ^ rules_[level]) & kPosition) != 0) return false;
-      ever_backward_[level] |= (rules_[i] & kBackward) != 0;
+      if ((rules_[i] & kBackward) == 0) continue;
+      if (level == 0 || positional(level)) return false;
+      backward_sets_[level] |= uint64_t{1} << (i / levels_);
     }
     return true;
   }
 
   bool index_records() {
-    const auto lists =
-        std::count_if(first_bytes_, first_bytes_ + 256, [](auto v) { return v < 0; });
-    shortcuts_.reset(new (std::nothrow) Shortcuts[lists]);
-    if (!shortcuts_) return false;
+    const auto has_records = [](int32_t value) { return value < 0; };
+    pairs_.reset(new (std::nothrow)
+                     Pairs[std::count_if(first_bytes_, first_bytes_ + 256, has_records)]);
+    if (!pairs_) return false;
     for (size_t first = 0, row = 0; first < 256; ++first) {
-      if (first_bytes_[first] >= 0) continue;
+      if (!has_records(first_bytes_[first])) continue;
       rows_[first] = row;
-      index_list(first_record(first), shortcuts_[row++]);
+      index_list(record_at(first_bytes_[first]), pairs_[row++]);
     }
     return true;
   }
 
-  static void index_list(Record list, Shortcuts& shortcuts) {
-    shortcuts.fill(UINT32_MAX);
-    for (Record record = list;; record = record.next()) {
-      const bool last = record.size() == 0;
-      const size_t high = last ? 255 : record.high()[0];
-      for (size_t second = last ? 0 : record.low()[0]; second <= high; ++second) {
-        shortcuts[second] = std::min<uint32_t>(shortcuts[second], record.start - list.start);
+  void index_list(Record record, Pairs& pairs) const {
+    constexpr int32_t kUnset = INT32_MIN;
+    pairs.fill(kUnset);
+    for (; !record.last(); record = record.next()) {
+      // A second byte of 0 stands for the end of the text.
+      for (int second = std::max<int>(1, *record.low()); second <= *record.high(); ++second) {
+        if (pairs[second] != kUnset) continue;
+        pairs[second] = static_cast<int32_t>(
+            record.size() == 1 ? element_in(record, second - *record.low()) | kTakesBoth
+                               : records_ - record.start);
       }
-      if (last) return;
     }
+    std::ranges::replace(pairs, kUnset, record.value());
   }
 
   uint32_t levels_ = 0;
@@ -228,9 +253,9 @@ class GlibcTables {
   const uint8_t* weights_ = nullptr;
   const uint8_t* records_ = nullptr;
   const int32_t* ranges_ = nullptr;
-  std::array<bool, kMaxLevels> ever_backward_{};
+  std::array<uint64_t, kMaxLevels> backward_sets_{};
   std::array<uint8_t, 256> rows_{};
-  std::unique_ptr<Shortcuts[]> shortcuts_;
+  std::unique_ptr<Pairs[]> pairs_;
 };
 
 }  // namespace schottky::collation::detail

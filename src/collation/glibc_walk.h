@@ -3,196 +3,211 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
 #include <new>
 #include <span>
+#include <utility>
 
 #include "collation/glibc_code.h"
+#include "collation/glibc_level.h"
 #include "collation/glibc_tables.h"
+#include "collation/tail.h"
 
 namespace schottky::collation::detail {
 
-// The characters whose weights get one-byte codes.
-constexpr bool is_anchor(uint8_t byte) {
-  return (byte >= ' ' && byte <= '~') || byte == '\t' || byte == '\n' || byte == '\r';
-}
-
-// A level's code, and how its weights are predicted. Two keys only reach this level if their first
-// levels are equal, so a prediction may draw on the first level and leave the order as it is.
-struct Level {
-  LevelCode code;
-  // An ordinary level expects the weight of 'a' throughout.
-  Prediction common;
-  // A positional level expects the ASCII character that has the next first-level weight. A weight
-  // from `least_letter` up uses that prediction up; punctuation lies below.
-  std::array<Prediction, 256> by_first_level;
-  uint32_t least_letter = kNoWeight;
-};
-
 class GlibcWalk {
  public:
+  GlibcWalk() = default;
+  GlibcWalk(const GlibcWalk&) = delete;
+  GlibcWalk& operator=(const GlibcWalk&) = delete;
+
   Refusal load(locale_t locale) {
-    if (const Refusal refusal = tables_.load(locale); refusal != Refusal::kNone) return refusal;
-    for (size_t level = 0; level < tables_.levels(); ++level) plan(level);
+    const Refusal refusal = tables_.load(locale);
+    const size_t levels = tables_.levels();
+    if (refusal != Refusal::kNone || levels == 0) return refusal;
+    for (size_t i = 0; i < levels; ++i) levels_[i].load(tables_, i, levels_[0]);
+
+    ready_.reset(new (std::nothrow) ReadyTable[levels]());
+    if (!ready_) return Refusal::kOutOfMemory;
+    slot_shift_ = std::bit_width(levels) - 1;
+    tables_.for_each_short_element([&](Element element) {
+      const size_t slot = place_of(element) >> slot_shift_;
+      if (slot >= kSlots || ready_[0][slot].known) return;
+      for (size_t i = 0; i < levels; ++i) ready_[i][slot] = levels_[i].prepare(element);
+    });
     return Refusal::kNone;
   }
 
   const GlibcTables& tables() const { return tables_; }
-  const Level& level(size_t level) const { return levels_[level]; }
+  const GlibcLevel& level(size_t index) const { return levels_[index]; }
 
-  // The first weight of a character on its own.
-  uint32_t weight_of(uint8_t byte, size_t level) const {
-    Bytes weights = tables_.weights(tables_.element_of(byte), level);
-    return weights.empty() ? kNoWeight : take_weight(weights);
-  }
-
+  // The key's size, or the room that it needs.
   size_t write(Bytes text, std::span<uint8_t> out) const {
     if (text.size() <= kElementsOnStack) {
       std::array<Element, kElementsOnStack> elements;
       return write(text, elements.data(), out);
     }
     // Backward runs need all the elements at hand, so long text keeps them at the end of `out`.
-    size_t reserved = (text.size() + 1) * sizeof(Element);
+    const size_t reserved = tail_size<Element>(text.size());
     if (out.size() < reserved) return reserved + size_bound(text);
-    const std::span<uint8_t> room = out.first(out.size() - reserved);
-    void* tail = room.data() + room.size();
-    size_t tail_size = reserved;
-    std::align(alignof(Element), text.size() * sizeof(Element), tail, tail_size);
-    const size_t size = write(text, new (tail) Element[text.size()], room);
-    return size <= room.size() ? size : size + reserved;
+    const std::span<Element> elements = take_tail<Element>(out, text.size());
+    const size_t size = write(text, elements.data(), out);
+    return size <= out.size() ? size : size + reserved;
   }
 
  private:
+  using Elements = std::span<const Element>;
+  using Ready = GlibcLevel::Ready;
+
   static constexpr size_t kElementsOnStack = 1024;
 
-  void plan(size_t index) {
-    std::array<uint32_t, 128> anchors;
-    size_t count = 0;
-    for (uint8_t byte = 0; byte < 128; ++byte) {
-      const uint32_t weight = weight_of(byte, index);
-      if (is_anchor(byte) && weight != kNoWeight) anchors[count++] = weight;
-    }
-    std::sort(anchors.begin(), anchors.begin() + count);
-    Level& level = levels_[index];
-    level.code = LevelCode({anchors.data(), count}, index > 0);
-    if (index == 0) return;
+  // The weights of one- and two-byte characters come first in their table, and each element takes
+  // a byte or more per level there. So its place, shifted, is a slot of its own.
+  static constexpr size_t kSlots = 5 * 1024;
+  using ReadyTable = std::array<Ready, kSlots + 1>;
 
-    const auto predict = [&](uint8_t byte) {
-      const uint32_t weight = weight_of(byte, index);
-      return weight == kNoWeight ? Prediction{} : Prediction{weight, level.code.lead(weight)};
+  // The last slot stays unknown.
+  auto ready_finder(size_t level) const {
+    return [table = ready_[level].data(), shift = slot_shift_](Element element) -> const Ready& {
+      return table[std::min(place_of(element) >> shift, kSlots)];
     };
-    level.common = predict('a');
-    // The last character with a given first-level weight wins, which is the lower-case one.
-    for (uint8_t byte = 0; byte < 128; ++byte) {
-      const uint32_t first = weight_of(byte, 0);
-      if (!is_anchor(byte) || first == kNoWeight) continue;
-      level.by_first_level[levels_[0].code.lead(first)] = predict(byte);
-      level.least_letter = std::min(level.least_letter, weight_of(byte, index));
-    }
   }
 
-  size_t write(Bytes text, Element* storage, std::span<uint8_t> out) const {
-    size_t count = 0;
-    while (!text.empty()) storage[count++] = tables_.take_element(text);
-    const std::span<Element> elements(storage, count);
-
-    Sink sink(out);
-    for (size_t level = 0; level < tables_.levels(); ++level) {
-      if (level > 0) {
-        for (Element& element : elements) element = tables_.next_level(element);
-      }
-      // With no first level to read, nothing is predicted, and the size is an upper bound.
-      const uint8_t* first_level = sink.overflowed() ? &kEndOfLevel : out.data();
+  [[gnu::flatten, gnu::noinline]] size_t write(Bytes text, Element* storage,
+                                               std::span<uint8_t> out) const {
+    const Elements elements(storage, split(text, storage));
+    Sink sink = write_first(elements, Sink(out));
+    // With no first level to read, nothing is predicted from it, and the size is an upper bound.
+    const uint8_t* first_level = sink.overflowed() ? &kEndOfLevel : out.data();
+    for (size_t level = 1; level < tables_.levels(); ++level) {
       sink = tables_.positional(level) ? write_positional(elements, level, first_level, sink)
                                        : write_ordinary(elements, level, sink);
     }
     return sink.size();
   }
 
-  Sink write_ordinary(std::span<const Element> elements, size_t index, Sink sink) const {
-    const Prediction common = levels_[index].common;
-    LevelWriter writer(levels_[index].code, sink);
-    read(elements, index, [&](Bytes weights) {
-      while (!weights.empty()) writer.put(take_weight(weights), common);
-    });
-    return writer.finish();
+  size_t split(Bytes text, Element* elements) const {
+    size_t count = 0;
+    while (!text.empty()) elements[count++] = tables_.take_element(text);
+    return count;
   }
 
-  Sink write_positional(std::span<const Element> elements, size_t index, const uint8_t* first_level,
-                        Sink sink) const {
-    const Level& level = levels_[index];
-    LevelWriter writer(level.code, sink);
-    size_t skipped = 0;
-    read(elements, index, [&](Bytes weights) {
-      if (weights.empty()) {
-        ++skipped;
-        return;
-      }
-      if (skipped > 0) writer.put_skipped(skipped);
-      skipped = 0;
-      const uint32_t weight = take_weight(weights);
-      writer.put(weight, level.by_first_level[*first_level]);
-      if (weight >= level.least_letter && *first_level != kEndOfLevel) {
-        first_level += levels_[0].code.size(first_level);
-      }
-      while (!weights.empty()) writer.put_in_same_element(take_weight(weights));
-    });
-    return writer.finish();
-  }
-
-  // Visits the weights of each element in strcoll's order, with its two slips in backward runs.
-  template <class Visit>
-  void read(std::span<const Element> elements, size_t level, Visit visit) const {
-    if (!tables_.ever_backward(level)) {
-      for (Element element : elements) visit(tables_.weights(element));
-      return;
-    }
-    size_t lag = 0;
-    for (size_t i = 0; i < elements.size(); ++i) {
-      if (!tables_.backward(elements[i], level)) {
-        const Bytes weights = tables_.weights(elements[i]);
-        visit(weights);
-        const bool closes_run = i > 0 && tables_.backward(elements[i - 1], level);
-        lag = weights.empty() && !closes_run ? lag + 1 : 0;
+  Sink write_first(Elements elements, Sink sink) const {
+    const GlibcLevel& level = levels_[0];
+    const auto find_ready = ready_finder(0);
+    for (Element element : elements) {
+      if (const Ready& ready = find_ready(element); ready.known) [[likely]] {
+        sink.put(ready.code());
         continue;
       }
-      const size_t start = i;
-      while (i + 1 < elements.size() && tables_.backward(elements[i + 1], level)) ++i;
-      visit(tables_.weights(elements[i]));
-      // The last but one is lost unless the run ends the text, and the rest are read too early by
-      // as many places as there were weightless elements just before the run.
-      const size_t lost = i + 1 < elements.size() ? 1 : 0;
-      for (size_t end = i; end > start + lost; --end) {
-        visit(tables_.weights(elements[end - lost - 1 - lag]));
+      for (Bytes rest = level.weights(element); !rest.empty();) sink.put(level.take_code(rest));
+    }
+    sink.put(kEndOfLevel);
+    return sink;
+  }
+
+  Sink write_ordinary(Elements elements, size_t index, Sink sink) const {
+    const GlibcLevel& level = levels_[index];
+    const auto find_ready = ready_finder(index);
+    LevelWriter writer(level.code().runs(), sink);
+    const auto put = [&](Element element) {
+      if (const Ready& ready = find_ready(element); ready.known) {
+        writer.put_matches(ready.common, level.common());
+        if (ready.size > 0) writer.put(ready.code(), level.common());
+        return;
+      }
+      for (Bytes rest = level.weights(element); !rest.empty();) {
+        writer.put(level.take_code(rest), level.common());
+      }
+    };
+
+    for (size_t i = 0;; ++i) {
+      size_t common = 0;
+      for (; i < elements.size() && find_ready(elements[i]).only_counts; ++i) {
+        common += find_ready(elements[i]).common;
+      }
+      writer.put_matches(common, level.common());
+      if (i == elements.size()) return writer.finish();
+      if (tables_.backward(elements[i], index)) {
+        i = read_backward(elements, i, index, put);
+      } else {
+        put(elements[i]);
       }
     }
   }
 
-  // No weight costs more than when it is not predicted.
-  size_t size_bound(Bytes text) const {
-    Sink sink({});
-    while (!text.empty()) {
-      Element element = tables_.take_element(text);
-      for (size_t level = 0; level < tables_.levels(); ++level) {
-        Bytes weights = tables_.weights(element);
-        element = tables_.next_level(element);
-        if (tables_.positional(level) && weights.empty()) {
-          sink.put(kSkipped);
-          Number::put(1, sink);
-        }
-        while (!weights.empty()) {
-          levels_[level].code.put(take_weight(weights), false, sink);
-          if (tables_.positional(level) && !weights.empty()) sink.put(kSameElement);
-        }
+  Sink write_positional(Elements elements, size_t index, const uint8_t* first_level,
+                        Sink sink) const {
+    const GlibcLevel& level = levels_[index];
+    const auto find_ready = ready_finder(index);
+    LevelWriter writer(level.code().runs(), sink);
+    size_t skipped = 0;
+    const auto put_first = [&](Code code) {
+      if (skipped > 0) [[unlikely]]
+        writer.put_skipped(std::exchange(skipped, 0));
+      const uint8_t upcoming = *first_level;
+      writer.put(code, level.predict(upcoming));
+      if (level.uses_prediction(code.lead()) && upcoming != kEndOfLevel) {
+        first_level += levels_[0].code().size(first_level);
+      }
+    };
+
+    for (Element element : elements) {
+      if (const Ready& ready = find_ready(element); ready.size > 0) [[likely]] {
+        put_first(ready.code());
+      } else if (Bytes rest = level.weights(element); rest.empty()) {
+        ++skipped;
+      } else {
+        put_first(level.take_code(rest));
+        while (!rest.empty()) writer.put_in_same_element(level.take_code(rest));
       }
     }
-    return sink.size() + tables_.levels();
+    return writer.finish();
+  }
+
+  // Visits the backward run around `inside` as strcoll does, and returns the run's last index.
+  // strcoll slips twice: it loses the last element but one unless the run ends the text, and reads
+  // those before it too early by as many places as there are weightless elements before the run.
+  template <class Visit>
+  size_t read_backward(Elements elements, size_t inside, size_t level, Visit visit) const {
+    const auto backward = [&](size_t i) { return tables_.backward(elements[i], level); };
+    size_t first = inside;
+    while (first > 0 && backward(first - 1)) --first;
+    size_t last = inside;
+    while (last + 1 < elements.size() && backward(last + 1)) ++last;
+
+    size_t lag = 0;
+    for (size_t i = first; i-- > 0 && tables_.weights(elements[i], level).empty(); ++lag) {
+      const bool closed_a_run = i > 0 && backward(i - 1);
+      if (closed_a_run) break;
+    }
+    visit(elements[last]);
+    const size_t lost = last + 1 < elements.size() ? 1 : 0;
+    for (size_t i = last; i > first + lost; --i) visit(elements[i - 1 - lost - lag]);
+    return last;
+  }
+
+  // No weight costs more than its code and a marker, nor a skipped element more than two bytes.
+  size_t size_bound(Bytes text) const {
+    size_t size = tables_.levels();
+    while (!text.empty()) {
+      const Element element = tables_.take_element(text);
+      for (size_t level = 0; level < tables_.levels(); ++level) {
+        Bytes rest = tables_.weights(element, level);
+        if (tables_.positional(level)) size += rest.empty() ? 2 : rest.size() - 1;
+        while (!rest.empty()) size += levels_[level].take_code(rest).size;
+      }
+    }
+    return size;
   }
 
   GlibcTables tables_;
-  std::array<Level, GlibcTables::kMaxLevels> levels_;
+  std::array<GlibcLevel, GlibcTables::kMaxLevels> levels_;
+  std::unique_ptr<ReadyTable[]> ready_;
+  size_t slot_shift_ = 0;
 };
 
 }  // namespace schottky::collation::detail

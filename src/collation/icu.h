@@ -2,6 +2,7 @@
 #pragma once
 
 #include <unicode/ucol.h>
+#include <unicode/uloc.h>
 #include <unicode/ustring.h>
 #include <unicode/utf8.h>
 #include <unicode/uversion.h>
@@ -31,7 +32,9 @@ class IcuCollator {
   // The collator must outlive this one, unchanged, and come from the ICU that we are linked with.
   static IcuCollator borrow(const UCollator* collator) { return IcuCollator(collator); }
 
+  // Takes a name such as "de-u-co-phonebk" or "sv_SE".
   static IcuCollator open(const char* locale) {
+    if (!names_a_language(locale)) return IcuCollator(nullptr);
     UErrorCode status = U_ZERO_ERROR;
     UCollator* opened = ucol_open(locale, &status);
     IcuCollator collator(opened);
@@ -94,6 +97,16 @@ class IcuCollator {
     return detail::check_probes<kLastLatin>(texts, make_key, compare, deterministic);
   }
 
+  // Checks keys against ucol_strcollUTF8.
+  Refusal self_test() const {
+    const auto compare = [this](std::string_view a, std::string_view b) -> int {
+      UErrorCode status = U_ZERO_ERROR;
+      return ucol_strcollUTF8(collator_, a.data(), static_cast<int32_t>(a.size()), b.data(),
+                              static_cast<int32_t>(b.size()), &status);
+    };
+    return self_test(compare, false);
+  }
+
   // Changes when keys may. ICU's own collation version does not always.
   uint64_t behaviour() const {
     if (refusal_ != Refusal::kNone) return 0;
@@ -118,8 +131,7 @@ class IcuCollator {
   const UCollator* handle() const { return collator_; }
 
  private:
-  // ICU compares characters up to here by a separate table, which can disagree with its keys.
-  static constexpr char16_t kLastLatin = 0x17f;
+  static constexpr char16_t kLastLatin = detail::kLastLatin;
 
   static constexpr auto kScriptProbes = std::to_array<std::u16string_view>(
       {u"ch ll aa dzs 007 12", u"Ελλάδα", u"Москва", u"\u05e9\u05dc\u05d5\u05dd",
@@ -139,6 +151,17 @@ class IcuCollator {
     } else {
       refusal_ = U_FAILURE(status) ? Refusal::kIcuFailure : Refusal::kNone;
     }
+  }
+
+  // ICU would give the root order for a mistyped name.
+  static bool names_a_language(const char* locale) {
+    std::array<char, ULOC_LANG_CAPACITY + 1> buffer{};
+    UErrorCode status = U_ZERO_ERROR;
+    uloc_getLanguage(locale, buffer.data(), ULOC_LANG_CAPACITY, &status);
+    const std::string_view language = buffer.data();
+    if (U_FAILURE(status)) return false;
+    return language.empty() || language == "und" || language == "root" ||
+           *uloc_getISO3Language(locale) != '\0';
   }
 
   SortKey unguarded_key(std::u16string_view text, std::span<uint8_t> out) const {

@@ -17,6 +17,9 @@
 
 namespace schottky::collation::detail {
 
+// ICU compares characters up to here by a separate table, which can disagree with its keys.
+inline constexpr char16_t kLastLatin = 0x17f;
+
 struct CloseCollator {
   void operator()(UCollator* collator) const { ucol_close(collator); }
 };
@@ -70,29 +73,34 @@ class IcuGuard {
     for (size_t c = 0; c < known_.size(); ++c) known_[c] = look_up(static_cast<UChar32>(c));
   }
 
+  // The comparison skips what two strings share, up to the start of a cluster: a character of
+  // combining class 0 with the marks on it. It then forgets what came before.
   Refusal check(std::u16string_view text) const {
-    Traits previous;
     bool after_variable = false;
-    for (size_t i = 0; i < text.size();) {
-      const bool first = i == 0;
-      UChar32 c;
-      U16_NEXT(text, i, text.size(), c);
-      const Traits traits = static_cast<size_t>(c) < known_.size() ? known_[c] : look_up(c);
+    for (size_t end = 0; end < text.size();) {
+      const size_t start = end;
+      const Traits base = traits_at(text, end);
+      const bool loose = start > 0 && (base.kind == Kind::kMark || base.kind == Kind::kIgnorable);
+      bool ordered = true;
 
-      if (traits.refusal != Refusal::kNone) return traits.refusal;
-      if (traits.lead_class != 0 && traits.lead_class < previous.trail_class &&
-          (hazards_.identical || hazards_.normalizing)) {
+      for (Traits current = base;;) {
+        if (current.refusal != Refusal::kNone) return current.refusal;
+        if (loose && current.kind == Kind::kMark) {
+          if (hazards_.backwards) return Refusal::kLooseMark;
+          if (after_variable) return Refusal::kMarkAfterVariable;
+        }
+        if (current.kind <= Kind::kVariable) after_variable = current.kind == Kind::kVariable;
+
+        size_t next = end;
+        const Traits mark = next < text.size() ? traits_at(text, next) : Traits{};
+        if (mark.lead_class == 0) break;
+        ordered &= mark.lead_class >= current.trail_class;
+        current = mark;
+        end = next;
+      }
+      if (!ordered && !survives_disorder(text.substr(0, end), start)) {
         return Refusal::kUnorderedMarks;
       }
-      if (traits.kind == Kind::kMark && !first &&
-          (traits.lead_class == 0 ||
-           (previous.kind == Kind::kIgnorable && previous.lead_class == 0))) {
-        if (hazards_.backwards) return Refusal::kLooseMark;
-        if (after_variable) return Refusal::kMarkAfterVariable;
-      }
-      if (traits.kind == Kind::kVariable) after_variable = true;
-      if (traits.kind == Kind::kPrimary) after_variable = false;
-      previous = traits;
     }
     return Refusal::kNone;
   }
@@ -107,6 +115,16 @@ class IcuGuard {
     Refusal refusal = Refusal::kNone;
   };
 
+  // Four levels with 01 between them, then 00.
+  using Key = std::array<uint8_t, 128>;
+  static constexpr uint8_t kLevelSeparator = 1;
+
+  Traits traits_at(std::u16string_view text, size_t& position) const {
+    UChar32 c;
+    U16_NEXT(text, position, text.size(), c);
+    return static_cast<size_t>(c) < known_.size() ? known_[c] : look_up(c);
+  }
+
   Traits look_up(UChar32 c) const {
     Traits traits;
     if (hazards_.shifted || hazards_.backwards) traits.kind = kind_of(c);
@@ -119,17 +137,47 @@ class IcuGuard {
     return traits;
   }
 
-  // A key is four levels with 01 between them, so its first other byte shows the strongest weight.
   Kind kind_of(UChar32 c) const {
     std::array<char16_t, 2> text{};
-    int32_t length = 0;
+    size_t length = 0;
     U16_APPEND_UNSAFE(text, length, c);
-    std::array<uint8_t, 16> key{};
-    ucol_getSortKey(classifier_.get(), text.data(), length, key.data(), key.size());
-    const auto level = std::ranges::find_if(key, [](uint8_t b) { return b != 1; }) - key.begin();
-    if (level == 0) return Kind::kPrimary;
-    if (level < 3) return Kind::kMark;
-    return key[level] == 0 ? Kind::kIgnorable : Kind::kVariable;
+    Key key;
+    if (!make_key({text.data(), length}, key)) return Kind::kPrimary;
+    size_t empty_levels = 0;
+    while (key[empty_levels] == kLevelSeparator) ++empty_levels;
+    if (empty_levels == 0) return Kind::kPrimary;
+    if (empty_levels < 3) return Kind::kMark;
+    return key[empty_levels] == 0 ? Kind::kIgnorable : Kind::kVariable;
+  }
+
+  // For a last cluster, at `start`, whose marks are not in canonical order. Keyboards type these:
+  // Vietnamese ê and then a dot below, or a Thai tone before its vowel.
+  bool survives_disorder(std::u16string_view text, size_t start) const {
+    if (!hazards_.normalizing) return !hazards_.identical;
+    // When a contraction looks ahead at a surrogate pair, the key is made without sorting them.
+    const auto is_surrogate = [](char16_t unit) { return U16_IS_SURROGATE(unit); };
+    if (std::ranges::any_of(text.substr(start), is_surrogate)) return false;
+    // The comparison decides on an accented Latin letter without looking at the marks after it. So
+    // once sorted they must leave its primary weight alone, also as the end of a contraction.
+    if (text[start] > kLastLatin || known_[text[start]].trail_class == 0) return true;
+    const auto keeps_primary = [&](size_t from) {
+      return same_primaries(text.substr(from), text.substr(from, start + 1 - from));
+    };
+    return keeps_primary(start) && (start == 0 || keeps_primary(start - 1));
+  }
+
+  bool same_primaries(std::u16string_view a, std::u16string_view b) const {
+    Key of_a;
+    Key of_b;
+    if (!make_key(a, of_a) || !make_key(b, of_b)) return false;
+    return std::equal(of_a.begin(), std::ranges::find(of_a, kLevelSeparator) + 1, of_b.begin());
+  }
+
+  bool make_key(std::u16string_view text, Key& key) const {
+    const int32_t size =
+        ucol_getSortKey(classifier_.get(), text.data(), static_cast<int32_t>(text.size()),
+                        key.data(), static_cast<int32_t>(key.size()));
+    return size > 0 && static_cast<size_t>(size) <= key.size();
   }
 
   IcuHazards hazards_;

@@ -44,7 +44,7 @@ constexpr const char* explain(Refusal refusal) {
     case kNulByte: return "the text holds a NUL byte, which the C library cannot compare";
     case kInvalidUtf8: return "the text is not valid UTF-8";
     case kTooLong: return "the text is longer than 16777216 UTF-16 code units";
-    case kSmallScratch: return "the scratch buffer is shorter than the text";
+    case kSmallScratch: return "the scratch buffer is too small for the text";
     case kMarkAfterVariable:
       return "ICU compares a mark on a space or punctuation inconsistently when it ignores those";
     case kMergeSeparator:

@@ -1,0 +1,1 @@
+$(eval $(call program,collation_bench,test/bench/collation.cpp,$(ICU)))
