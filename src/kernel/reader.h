@@ -1,7 +1,7 @@
 // Reads what Writer writes. The kinds are written in terms of it; most programs want Decoder.
 #pragma once
 
-#include <memory>
+#include <new>
 
 #include "kernel/bytes.h"
 #include "kernel/escape.h"
@@ -138,16 +138,15 @@ class Reader {
   // Takes room for `count` objects from the scratch buffer. Empty on failure.
   template <class T>
   std::span<T> allocate(size_t count) {
-    void* place = scratch_;
-    size_t room = scratch_room();
+    const size_t padding = -reinterpret_cast<uintptr_t>(scratch_) % alignof(T);
     if (count == 0) return {};
-    if (count > room / sizeof(T) || !std::align(alignof(T), count * sizeof(T), place, room)) {
+    if (padding > scratch_room() || count > (scratch_room() - padding) / sizeof(T)) {
       fail(kNoRoom, Status::kShortBuffer);
       return {};
     }
-    std::uninitialized_default_construct_n(static_cast<T*>(place), count);
-    scratch_ = static_cast<uint8_t*>(place) + count * sizeof(T);
-    return {static_cast<T*>(place), count};
+    T* const objects = new (scratch_ + padding) T[count];
+    scratch_ += padding + count * sizeof(T);
+    return {objects, count};
   }
 
   // A reader for looking ahead, whose faults do not reach this one.

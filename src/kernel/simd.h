@@ -7,7 +7,7 @@
 #include <cstring>
 
 #if defined(__x86_64__)
-#include <immintrin.h>
+#include <tmmintrin.h>
 #elif defined(__aarch64__)
 #include <arm_neon.h>
 #endif
@@ -51,7 +51,9 @@ struct Narrow : Baseline {
 struct Wide : Narrow {
   using Vector = Vector32;
   [[SCHOTTKY_WIDE]] static uint32_t bits(const Vector32& lanes) {
-    return _mm256_movemask_epi8(__m256i(lanes));
+    // _mm256_movemask_epi8, whose header would double the time to compile each file.
+    using Chars [[gnu::vector_size(32)]] = char;
+    return __builtin_ia32_pmovmskb256(Chars(lanes));
   }
 };
 #else

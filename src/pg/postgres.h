@@ -9,6 +9,7 @@
 #include <bit>
 #include <charconv>
 #include <cstdint>
+#include <cstdlib>
 #include <cstring>
 #include <limits>
 #include <new>
@@ -22,6 +23,7 @@
 extern "C" {
 #include <postgres.h>
 
+#include <access/transam.h>
 #include <fmgr.h>
 #include <miscadmin.h>
 #include <nodes/pg_list.h>
@@ -53,6 +55,47 @@ std::span<T> make_array(size_t count) {
   return {static_cast<T*>(palloc0(mul_size(count, sizeof(T)))), count};
 }
 
+// Makes room for `count` elements in an array from palloc, doubling it when it is full.
+template <class T>
+void grow_array(std::span<T>& array, size_t count) {
+  if (count <= array.size()) return;
+  count = std::max({count, 2 * array.size(), size_t{16}});
+  const size_t size = mul_size(count, sizeof(T));
+  void* grown = array.empty() ? palloc_extended(size, MCXT_ALLOC_HUGE)
+                              : repalloc_huge(static_cast<void*>(array.data()), size);
+  array = {static_cast<T*>(grown), count};
+}
+
+// Returns make(), which runs with `context` as the current memory context.
+template <class Make>
+auto in_context(MemoryContext context, Make make) {
+  MemoryContext caller = MemoryContextSwitchTo(context);
+  auto result = make();
+  MemoryContextSwitchTo(caller);
+  return result;
+}
+
+// What a call site keeps between rows. make() builds it on the first call and returns a pointer.
+template <class Make>
+auto& call_site_state(FunctionCallInfo fcinfo, Make make) {
+  FmgrInfo* site = fcinfo->flinfo;
+  if (site->fn_extra == nullptr) [[unlikely]] {
+    site->fn_extra = in_context(site->fn_mcxt, make);
+  }
+  return *static_cast<decltype(make())>(site->fn_extra);
+}
+
+template <class T>
+T* pointer(Datum datum) {
+  return reinterpret_cast<T*>(DatumGetPointer(datum));
+}
+
+// Any node as the Node that the server's functions take.
+template <class T>
+Node* node(T* any) {
+  return reinterpret_cast<Node*>(const_cast<std::remove_const_t<T>*>(any));
+}
+
 // A List of pointers as a range: for (Expr* argument : each<Expr>(call->args)).
 // As with foreach, the list may grow during the loop.
 template <class T>
@@ -81,7 +124,7 @@ inline std::span<const uint8_t> bytes_of(const varlena* value) {
 
 // Like PG_DETOAST_DATUM_PACKED, without the call for a value that is already plain.
 inline varlena* detoast(Datum datum) {
-  auto* value = reinterpret_cast<varlena*>(DatumGetPointer(datum));
+  auto* value = pointer<varlena>(datum);
   if (VARATT_IS_COMPRESSED(value) || VARATT_IS_EXTERNAL(value)) [[unlikely]] {
     return pg_detoast_datum_packed(value);
   }

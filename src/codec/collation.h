@@ -1,0 +1,46 @@
+// A collation of the server, as a source of sort keys.
+#pragma once
+
+#include "codec/codec.h"
+
+namespace schottky::codec {
+
+// What differs between the libraries that give text its weights.
+class Weigher;
+
+// Like the server's own collators, each lives as long as the backend.
+class Collation {
+ public:
+  // Raises an error for InvalidOid, which is what the parser leaves after a conflict.
+  static Collation& get(Oid oid);
+
+  bool bytewise() const { return weigher_ == nullptr; }
+  bool deterministic() const { return deterministic_; }
+
+  const char* provider() const { return provider_; }
+  const char* locale() const { return locale_; }
+  // Provider, locale and rules. Unlike the OID it survives pg_upgrade, and unlike the name, RENAME.
+  const char* identity() const { return identity_; }
+  // Changes whenever the keys may.
+  const char* behaviour();
+
+  // Raises an error unless keys agree with the server's comparison on a set of probes.
+  void require_usable();
+
+  // Not for a bytewise collation. The key has no zero byte, and is valid until the next call.
+  ByteView sort_key(ByteView text);
+
+ private:
+  explicit Collation(Oid oid);
+
+  Oid oid_;
+  bool deterministic_ = true;
+  bool tested_ = false;
+  Weigher* weigher_ = nullptr;
+  const char* provider_ = nullptr;
+  const char* locale_ = nullptr;
+  const char* identity_ = nullptr;
+  const char* behaviour_ = nullptr;
+};
+
+}  // namespace schottky::codec

@@ -1,0 +1,111 @@
+// Enums, by each label's rank.
+#include "codec/families.h"
+
+extern "C" {
+#include <catalog/pg_enum.h>
+#include <utils/catcache.h>
+#include <utils/lsyscache.h>
+}
+
+#include "codec/enum_labels.h"
+#include "kernel/numbers.h"
+#include "pg/catalog.h"
+
+namespace schottky::codec {
+namespace {
+
+// The ranks are fixed when the call site starts, so that all its keys agree with one another.
+class Enum final : public Codec {
+ public:
+  explicit Enum(Oid type) : type_(type) { load(); }
+
+ private:
+  struct Rank {
+    Oid label;
+    uint32_t rank;
+  };
+
+  void encode(Writer& out, Datum value) override {
+    const Rank* found = find(DatumGetObjectId(value));
+    if (found == nullptr) {
+      load();
+      found = find(DatumGetObjectId(value));
+      if (found == nullptr) return out.fail("an enum value has no label");
+    }
+    kind::EnumRank::write(out, found->rank);
+  }
+
+  Datum decode(Reader& in) override {
+    const uint32_t rank = kind::EnumRank::read(in);
+    if (rank >= in_order_.size()) load();
+    in.require(rank < in_order_.size(), "an enum has no label of that rank");
+    const EnumLabel& label = in_order_[rank];
+    // As in the type's own input: a rollback would leave the value dangling in an index.
+    if (EnumUncommitted(label.oid)) {
+      ereport(ERROR, errcode(ERRCODE_UNSAFE_NEW_ENUM_VALUE_USAGE),
+              errmsg("unsafe use of new value \"%s\" of enum type %s", label.name,
+                     format_type_be(type_)),
+              errhint("New enum values must be committed before they can be used."));
+    }
+    return ObjectIdGetDatum(label.oid);
+  }
+
+  const Rank* find(Oid label) const {
+    if (by_oid_.empty()) return nullptr;
+    // A binary search with no branch to mispredict.
+    const Rank* first = by_oid_.data();
+    for (size_t size = by_oid_.size(); size > 1; size -= size / 2) {
+      first += first[size / 2].label <= label ? size / 2 : 0;
+    }
+    return first->label == label ? first : nullptr;
+  }
+
+  void load() {
+    MemoryContext caller = MemoryContextSwitchTo(context_);
+    const std::span<EnumLabel> current = enum_labels(type_);
+    if (current.size() < in_order_.size() ||
+        !std::ranges::equal(in_order_, current.first(in_order_.size()), {}, &EnumLabel::oid,
+                            &EnumLabel::oid)) {
+      ereport(ERROR, errcode(ERRCODE_T_R_SERIALIZATION_FAILURE),
+              errmsg("enum type %s changed while its keys were in use", format_type_be(type_)),
+              errhint("Run the transaction again."));
+    }
+    const auto ranks = pg::make_array<Rank>(current.size());
+    labels = pg::make_array<const char*>(current.size());
+    for (uint32_t rank = 0; rank < current.size(); ++rank) {
+      ranks[rank] = {current[rank].oid, rank};
+      labels[rank] = current[rank].name;
+    }
+    std::ranges::sort(ranks, {}, &Rank::label);
+    in_order_ = current;
+    by_oid_ = ranks;
+    MemoryContextSwitchTo(caller);
+  }
+
+  Oid type_;
+  MemoryContext context_ = CurrentMemoryContext;
+  std::span<EnumLabel> in_order_;
+  std::span<Rank> by_oid_;
+};
+
+}  // namespace
+
+std::span<EnumLabel> enum_labels(Oid type) {
+  CatCList* rows = SearchSysCacheList1(ENUMTYPOIDNAME, ObjectIdGetDatum(type));
+  const auto labels = pg::make_array<EnumLabel>(rows->n_members);
+  for (size_t i = 0; i < labels.size(); ++i) {
+    const auto& row = pg::form<FormData_pg_enum>(&rows->members[i]->tuple);
+    labels[i] = {row.oid, row.enumsortorder, pstrdup(NameStr(row.enumlabel))};
+  }
+  ReleaseSysCacheList(rows);
+  std::ranges::sort(labels, {}, &EnumLabel::position);
+  return labels;
+}
+
+Codec* make_enum(Resolver& resolver, const Type& type) {
+  if (!type_is_enum(type.oid)) return nullptr;
+  resolver.rely_on({Premise::Kind::kEnum, type.oid});
+  return pg::make<Enum>(type.oid);
+}
+
+}  // namespace schottky::codec

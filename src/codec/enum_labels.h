@@ -1,0 +1,17 @@
+// The labels of an enum type.
+#pragma once
+
+#include "pg/postgres.h"
+
+namespace schottky::codec {
+
+struct EnumLabel {
+  Oid oid;
+  float position;
+  const char* name;
+};
+
+// In the type's order.
+std::span<EnumLabel> enum_labels(Oid type);
+
+}  // namespace schottky::codec

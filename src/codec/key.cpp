@@ -1,0 +1,127 @@
+#include "codec/key.h"
+
+extern "C" {
+#include <utils/builtins.h>
+#include <utils/memutils.h>
+}
+
+namespace schottky::codec {
+namespace {
+
+constexpr size_t kMaxKeySize = MaxAllocSize - VARHDRSZ;
+// The vector paths need a little room beyond what they write.
+constexpr size_t kSlack = 28;
+// Beyond this the allocator would go to malloc for every row, however short its key.
+constexpr size_t kMaxExpectedSize = 4096;
+
+// The buffer is the body of a varlena from palloc.
+Buffer grow(Buffer buffer, size_t needed) {
+  if (needed > kMaxKeySize) {
+    ereport(ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
+            errmsg("key would be longer than the limit of %zu bytes", kMaxKeySize),
+            errhint("Use a prefix or a hash of the long value."));
+  }
+  const size_t size =
+      std::min(std::max(needed + needed / 16 + kSlack, 2 * buffer.size()), kMaxKeySize);
+  return {static_cast<uint8_t*>(repalloc(buffer.data() - VARHDRSZ, VARHDRSZ + size)) + VARHDRSZ,
+          size};
+}
+
+[[noreturn]] void refuse_null_field(size_t index) {
+  ereport(ERROR, errcode(ERRCODE_NULL_VALUE_NOT_ALLOWED),
+          errmsg("field %zu of the key is a NULL schottky_field", index + 1),
+          errhint("Pass the NULL to schottky_asc or schottky_desc, which encode it."));
+}
+
+[[noreturn]] void refuse_value(const char* reason) {
+  ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE), errmsg("value has no key: %s", reason),
+          errhint("Replace it with a value that the type's input function accepts."));
+}
+
+class KeyReader : public Reader {
+ public:
+  KeyReader(ByteView key, Buffer scratch, std::span<const Field> fields)
+      : Reader(key, scratch, report), fields_(fields) {}
+
+  size_t index = 0;
+
+ private:
+  [[noreturn]] static void report(const Reader& reader) {
+    const auto& in = static_cast<const KeyReader&>(reader);
+    ereport(ERROR, errcode(ERRCODE_INVALID_BINARY_REPRESENTATION),
+            errmsg("malformed key in field %zu at byte offset %zu: %s", in.index + 1, in.offset(),
+                   in.fault()),
+            errhint("%s", in.likely_mismatch()));
+  }
+
+  const char* likely_mismatch() const {
+    if (index == fields_.size()) {
+      return "The key has more fields than the column list, or a column's type is too narrow, or "
+             "a NULL placement is wrong.";
+    }
+    const Field& field = fields_[index];
+    return psprintf(
+        "The field was read as %s %s. Check the %s of this field and of those before it against "
+        "the call that made the key.",
+        format_type_be(field.type), spell(field.order),
+        field.codec->collation == nullptr ? "type and order" : "type, order and COLLATE clause");
+  }
+
+  std::span<const Field> fields_;
+};
+
+}  // namespace
+
+const char* spell(Order order) {
+  static constexpr std::array kSpellings = {"ASC NULLS LAST", "ASC NULLS FIRST", "DESC NULLS LAST",
+                                            "DESC NULLS FIRST"};
+  return kSpellings[static_cast<size_t>(order)];
+}
+
+bytea* KeyCodec::encode(const NullableDatum* values) {
+  const size_t size = expected_size_ + kSlack;
+  Writer out({static_cast<uint8_t*>(palloc(VARHDRSZ + size)) + VARHDRSZ, size}, grow);
+
+  for (const Field& field : fields_) {
+    const auto [value, is_null] = *values++;
+    if (field.codec == nullptr) {
+      if (is_null) refuse_null_field(&field - fields_.data());
+      out.raw(pg::bytes_of(pg::detoast(value)));
+    } else if (is_null) {
+      out.null_field(field.order);
+    } else {
+      out.field(field.order, [&, value = value] { field.codec->encode(out, value); });
+    }
+  }
+  if (out.fault() != nullptr) refuse_value(out.fault());
+
+  // It rises at once and falls slowly, so that keys of mixed lengths seldom need to grow.
+  const Buffer written = out.written();
+  expected_size_ =
+      std::clamp(written.size(), expected_size_ - expected_size_ / 16, kMaxExpectedSize);
+  auto* key = reinterpret_cast<bytea*>(written.data() - VARHDRSZ);
+  SET_VARSIZE(key, VARHDRSZ + written.size());
+  return key;
+}
+
+void KeyCodec::decode(ByteView key, Datum* values, bool* nulls) const {
+  // Nothing grows when it is unescaped.
+  std::array<uint8_t, 1024> small;
+  const bool is_large = key.size() > small.size();
+  const Buffer scratch =
+      is_large ? Buffer(static_cast<uint8_t*>(palloc(key.size())), key.size()) : small;
+
+  KeyReader in(key, scratch, fields_);
+  for (; in.index < fields_.size(); ++in.index) {
+    Codec& codec = *fields_[in.index].codec;
+    Datum value = 0;
+    const bool present = in.field(fields_[in.index].order, [&] { value = codec.decode(in); });
+    if (!present) codec.check_null();
+    values[in.index] = value;
+    nulls[in.index] = !present;
+  }
+  in.require(in.remaining() == 0, "bytes are left over");
+  if (is_large) pfree(scratch.data());
+}
+
+}  // namespace schottky::codec

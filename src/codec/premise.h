@@ -1,0 +1,41 @@
+// Things outside a value that the bytes of its key rest on, and that can change under stored keys.
+#pragma once
+
+#include "pg/postgres.h"
+
+namespace schottky::codec {
+
+struct Premise {
+  enum class Kind : uint8_t {
+    kCollation,    // its weights
+    kCaseFolding,  // how the database lower-cases citext; it has no OID
+    kEnum,         // the ranks of its labels
+    kComposite,    // its columns
+  };
+
+  Kind kind;
+  Oid oid;
+
+  bool operator==(const Premise&) const = default;
+  bool is_type() const { return kind == Kind::kEnum || kind == Kind::kComposite; }
+
+  // What the registry knows it by, and what the registry keeps of it.
+  const char* subject() const;
+  const char* state() const;
+
+  // Whether stored keys were made under another state than the present one.
+  bool is_stale() const;
+  // A sentence on what has changed, for a premise that is stale.
+  const char* explain_change() const;
+
+  // Raises an error if it is stale. From now on, a change to it also discards this backend's
+  // cached plans, into which keys may have been folded.
+  void require_current() const;
+
+  // While DDL runs, keeps other sessions from changing the type until the transaction ends.
+  // An index is built before its premises are recorded, and no change may slip in between.
+  void hold_during_ddl() const;
+  static inline bool ddl_is_running = false;
+};
+
+}  // namespace schottky::codec

@@ -1,0 +1,54 @@
+// Picks the codec of a type, by its B-tree comparison function.
+#pragma once
+
+#include "codec/codec.h"
+#include "codec/premise.h"
+
+namespace schottky::codec {
+
+inline constexpr int kMaxTypeNesting = 64;
+inline constexpr int kMaxTypeParts = 100'000;
+
+enum class Purpose : uint8_t {
+  kEncode,   // collations must pass their self-test, and no premise may be stale
+  kDecode,   // values must be restorable, and get their typmods and domain checks
+  kInspect,  // the codec is only looked at
+  kSurvey,   // only the premises are wanted, of a type that may have no key at all
+};
+
+// Allocates in the current memory context.
+class Resolver {
+ public:
+  explicit Resolver(Purpose purpose) : purpose_(purpose) {}
+
+  // `comparison` is for a range's own operator class; others use the type's default one.
+  Codec* resolve(const Type& type, Oid comparison = InvalidOid);
+
+  // The codec families call these for whatever their bytes rest on, before they read it.
+  void rely_on(const Premise& premise);
+  Collation& collation(Oid oid);
+
+  // A resolver for parts that only a value can reveal. It goes on at the present depth.
+  Resolver resumed() const {
+    Resolver later(purpose_);
+    later.depth_ = depth_;
+    return later;
+  }
+
+  Purpose purpose() const { return purpose_; }
+  // A list of Premise, without repeats.
+  const List* premises() const { return premises_; }
+
+ private:
+  Codec* resolve_base(const Type& type, Oid comparison);
+
+  Purpose purpose_;
+  List* premises_ = NIL;
+  int depth_ = 0;
+  int parts_ = 0;
+};
+
+// Raises an error for a width domain in a place where no declaration holds it to its width.
+void refuse_unpinned_width(Oid type);
+
+}  // namespace schottky::codec

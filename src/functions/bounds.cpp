@@ -1,0 +1,89 @@
+// schottky_bounds: the keys that have a prefix and whose next field lies between two values.
+#include "plan/call.h"
+
+extern "C" {
+#include <access/htup_details.h>
+#include <funcapi.h>
+#include <utils/builtins.h>
+}
+
+#include "functions/prefix.h"
+#include "plan/ordering.h"
+
+namespace schottky {
+namespace {
+
+enum Argument : uint8_t { kPrefix, kLow, kHigh, kOrdering, kBrackets };
+
+struct End {
+  NullableDatum value;
+  bool inclusive;
+};
+
+class Bounds {
+ public:
+  explicit Bounds(FunctionCallInfo fcinfo) {
+    get_call_result_type(fcinfo, nullptr, &result_);
+    BlessTupleDesc(result_);
+    if (const auto field = plan::bounds_field(plan::call_of(fcinfo))) {
+      codec::Resolver resolver(codec::Purpose::kEncode);
+      fields_[1] = plan::resolve(resolver, *field);
+    }
+  }
+
+  Datum between(Datum prefix, End first, End last, Order order) {
+    if (is_descending(order)) std::swap(first, last);
+    fields_[1].order = order;
+    // The tag is 00 or 01, so whatever has one has an end.
+    bytea* start = lead(prefix, first.value, order);
+    if (!first.inclusive && !first.value.isnull) start = prefix_end(pg::bytes_of(start));
+    bytea* stop = lead(prefix, last.value, order);
+    if (last.inclusive || last.value.isnull) stop = prefix_end(pg::bytes_of(stop));
+    // Some stores refuse a range that is inverted, and none an empty one.
+    if (to_text(pg::bytes_of(stop)) < to_text(pg::bytes_of(start))) stop = start;
+
+    Datum values[] = {PointerGetDatum(start), PointerGetDatum(stop)};
+    bool nulls[] = {false, false};
+    return HeapTupleGetDatum(heap_form_tuple(result_, values, nulls));
+  }
+
+ private:
+  // What the keys with this value begin with; for no value, the keys with any but NULL.
+  bytea* lead(Datum prefix, NullableDatum value, Order order) {
+    if (!value.isnull) {
+      const NullableDatum values[] = {{prefix, false}, value};
+      return codec_.encode(values);
+    }
+    const uint8_t tag = present_tag(order);
+    return DatumGetByteaP(
+        DirectFunctionCall2(byteacat, prefix, PointerGetDatum(pg::make_varlena({&tag, 1}))));
+  }
+
+  TupleDesc result_ = nullptr;
+  std::array<codec::Field, 2> fields_ = {};  // the prefix, which is copied, and an end
+  codec::KeyCodec codec_{fields_};
+};
+
+std::string_view brackets_in(NullableDatum argument) {
+  char* given = argument.isnull ? pstrdup("") : TextDatumGetCString(argument.value);
+  const std::string_view brackets(given, std::remove(given, given + std::strlen(given), ' '));
+  if (brackets != "[)" && brackets != "[]" && brackets != "()" && brackets != "(]") {
+    ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE), errmsg("invalid bounds argument"),
+            errhint("Valid values are \"[)\", \"[]\", \"()\" and \"(]\"."));
+  }
+  return brackets;
+}
+
+}  // namespace
+
+SQL_FUNCTION(schottky_bounds) {
+  Bounds& bounds = pg::call_site_state(fcinfo, [&] { return pg::make<Bounds>(fcinfo); });
+  const NullableDatum* arguments = fcinfo->args;
+  const Order order = plan::orders_for(1, arguments[kOrdering])[0].order();
+  const std::string_view brackets = brackets_in(arguments[kBrackets]);
+  if (arguments[kPrefix].isnull) PG_RETURN_NULL();
+  return bounds.between(arguments[kPrefix].value, {arguments[kLow], brackets[0] == '['},
+                        {arguments[kHigh], brackets[1] == ']'}, order);
+}
+
+}  // namespace schottky
