@@ -162,3 +162,77 @@ CREATE FUNCTION schottky_bounds(
   AS 'MODULE_PATHNAME' LANGUAGE c IMMUTABLE PARALLEL SAFE SUPPORT schottky_cast_support;
 COMMENT ON FUNCTION schottky_bounds
   IS 'the range [start, stop) of keys with this prefix whose next field is between low and high';
+
+-- Checking and describing. source is a relation's name or a SELECT.
+
+CREATE FUNCTION schottky_expression(source text, order_by text) RETURNS text
+  AS 'MODULE_PATHNAME' LANGUAGE c STABLE;
+COMMENT ON FUNCTION schottky_expression IS 'the call to schottky_key that sorts as order_by does';
+
+CREATE FUNCTION schottky_query(source text, order_by text, value text DEFAULT NULL) RETURNS text
+  AS 'MODULE_PATHNAME' LANGUAGE c STABLE;
+COMMENT ON FUNCTION schottky_query
+  IS 'a SELECT of each row''s key, value and fields, safe to embed in other SQL';
+
+CREATE FUNCTION schottky_describe(source text, order_by text) RETURNS jsonb
+  AS 'MODULE_PATHNAME' LANGUAGE c STABLE;
+COMMENT ON FUNCTION schottky_describe
+  IS 'what must be equal for two keys to be comparable, and its fingerprint';
+
+CREATE FUNCTION schottky_verify(
+    source text, order_by text, key text DEFAULT NULL,
+    OUT ok boolean, OUT rows bigint, OUT misordered bigint, OUT wrong_ties bigint,
+    OUT wrong_decodes bigint, OUT duplicates bigint, OUT longest_key integer, OUT first_fault jsonb)
+  AS 'MODULE_PATHNAME' LANGUAGE c;
+COMMENT ON FUNCTION schottky_verify IS 'checks keys against the native ORDER BY';
+
+-- Definitions
+
+CREATE FUNCTION schottky_define(name text, fields text) RETURNS void
+  AS 'MODULE_PATHNAME' LANGUAGE c STRICT;
+COMMENT ON FUNCTION schottky_define
+  IS 'makes typed functions that encode, decode and bound keys with these fields';
+
+CREATE FUNCTION schottky_drop(name text) RETURNS void
+  AS 'MODULE_PATHNAME' LANGUAGE c STRICT;
+COMMENT ON FUNCTION schottky_drop IS 'drops what schottky_define made';
+
+-- The planner does not inline a function that returns an anonymous record.
+CREATE TYPE schottky_span AS (start bytea, stop bytea);
+COMMENT ON TYPE schottky_span IS 'the keys from start up to, but not including, stop';
+CREATE FUNCTION schottky_bounds_defined(bytea, "any", "any", schottky_ordering, text)
+  RETURNS schottky_span AS 'MODULE_PATHNAME', 'schottky_bounds'
+  LANGUAGE c IMMUTABLE PARALLEL SAFE SUPPORT schottky_cast_support;
+COMMENT ON FUNCTION schottky_bounds_defined IS 'internal: the body of a defined bounds function';
+
+CREATE FUNCTION schottky_decode_defined(anyelement, bytea, schottky_ordering, regprocedure)
+  RETURNS anyelement AS 'MODULE_PATHNAME', 'schottky_populate_record'
+  LANGUAGE c STABLE PARALLEL SAFE;
+COMMENT ON FUNCTION schottky_decode_defined IS 'internal: the body of a defined decode function';
+
+CREATE FUNCTION schottky_list_definitions(
+    OUT name text, OUT schema regnamespace, OUT owner regrole, OUT fields text,
+    OUT fingerprint text, OUT stale boolean, OUT reason text)
+  RETURNS SETOF record AS 'MODULE_PATHNAME' LANGUAGE c STABLE;
+CREATE VIEW schottky_definitions AS SELECT * FROM schottky_list_definitions();
+COMMENT ON VIEW schottky_definitions IS 'what schottky_define has made, and whether it is stale';
+GRANT SELECT ON schottky_definitions TO PUBLIC;
+
+-- The guard against stale keys
+
+CREATE TABLE schottky_premises (subject text NOT NULL, state text NOT NULL);
+COMMENT ON TABLE schottky_premises
+  IS 'internal: the collations and types that stored keys rest on, as they then were';
+
+CREATE FUNCTION schottky_ddl_start() RETURNS event_trigger AS 'MODULE_PATHNAME' LANGUAGE c;
+CREATE FUNCTION schottky_ddl_end() RETURNS event_trigger AS 'MODULE_PATHNAME' LANGUAGE c;
+CREATE EVENT TRIGGER schottky_ddl_start ON ddl_command_start EXECUTE FUNCTION schottky_ddl_start();
+CREATE EVENT TRIGGER schottky_ddl_end ON ddl_command_end EXECUTE FUNCTION schottky_ddl_end();
+-- Also under session_replication_role = replica, which restores and migration tools set.
+ALTER EVENT TRIGGER schottky_ddl_start ENABLE ALWAYS;
+ALTER EVENT TRIGGER schottky_ddl_end ENABLE ALWAYS;
+
+CREATE FUNCTION schottky_refresh(OUT rebuilt text) RETURNS SETOF text
+  AS 'MODULE_PATHNAME' LANGUAGE c;
+COMMENT ON FUNCTION schottky_refresh IS 'rebuilds stored keys after ICU or glibc has changed';
+REVOKE ALL ON FUNCTION schottky_refresh FROM PUBLIC;

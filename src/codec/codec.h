@@ -43,6 +43,7 @@ class Codec {
   std::span<Codec*> parts;
   std::span<const char*> labels;
   Collation* collation = nullptr;
+  bool holds_text = false;  // in the database's encoding
   bool folds_case = false;
 
   // Why no value can be restored from the payload, or nullptr.

@@ -32,8 +32,9 @@ struct Premise {
   // cached plans, into which keys may have been folded.
   void require_current() const;
 
-  // While DDL runs, keeps other sessions from changing the type until the transaction ends.
-  // An index is built before its premises are recorded, and no change may slip in between.
+  // In a transaction that runs DDL, keeps other sessions from changing the type until the
+  // transaction ends. An index is built before its premises are recorded, and no change may slip in
+  // between.
   void hold_during_ddl() const;
   static inline bool ddl_is_running = false;
 };

@@ -20,13 +20,16 @@ namespace {
 struct Family {
   const char* layout;  // part of every fingerprint, so never renamed
   Factory* make;
+  bool holds_text = false;
 };
+
+constexpr bool kHoldsText = true;
 
 constexpr std::pair<Oid, Family> kCoreFamilies[] = {
     {F_BTINT8CMP, {"int8", make_int8}},
     {F_BTINT4CMP, {"int4", make_int4}},
     {F_BTINT2CMP, {"int2", make_int2}},
-    {F_BTTEXTCMP, {"text", make_text}},
+    {F_BTTEXTCMP, {"text", make_text, kHoldsText}},
     {F_TIMESTAMPTZ_CMP, {"timestamptz", make_timestamp}},
     {F_TIMESTAMP_CMP, {"timestamp", make_timestamp}},
     {F_DATE_CMP, {"date", make_date}},
@@ -50,25 +53,25 @@ constexpr std::pair<Oid, Family> kCoreFamilies[] = {
     {F_BYTEACMP, {"bytea", make_bytea}},
     {F_BITCMP, {"bits", make_bits}},
     {F_VARBITCMP, {"bits", make_bits}},
-    {F_BTNAMECMP, {"text", make_name}},
-    {F_BPCHARCMP, {"bpchar", make_bpchar}},
-    {F_BTTEXT_PATTERN_CMP, {"text", make_text_pattern}},
-    {F_BTBPCHAR_PATTERN_CMP, {"bpchar", make_bpchar_pattern}},
+    {F_BTNAMECMP, {"text", make_name, kHoldsText}},
+    {F_BPCHARCMP, {"bpchar", make_bpchar, kHoldsText}},
+    {F_BTTEXT_PATTERN_CMP, {"text", make_text_pattern, kHoldsText}},
+    {F_BTBPCHAR_PATTERN_CMP, {"bpchar", make_bpchar_pattern, kHoldsText}},
     {F_ENUM_CMP, {"enum", make_enum}},
     {F_BTARRAYCMP, {"array", make_array}},
     {F_BTOIDVECTORCMP, {"oidvector", make_oidvector}},
     {F_BTRECORDCMP, {"record", make_record}},
     {F_RANGE_CMP, {"range", make_range}},
     {F_MULTIRANGE_CMP, {"multirange", make_multirange}},
-    {F_JSONB_CMP, {"jsonb", make_jsonb}},
-    {F_TSVECTOR_CMP, {"tsvector", make_tsvector}},
-    {F_TSQUERY_CMP, {"tsquery", make_tsquery}}};
+    {F_JSONB_CMP, {"jsonb", make_jsonb, kHoldsText}},
+    {F_TSVECTOR_CMP, {"tsvector", make_tsvector, kHoldsText}},
+    {F_TSQUERY_CMP, {"tsquery", make_tsquery, kHoldsText}}};
 
 // By the C symbol of the comparison. The layout is also the name of the extension that has it.
 constexpr std::pair<std::string_view, Family> kContribFamilies[] = {
-    {"citext_cmp", {"citext", make_citext}},
-    {"ltree_cmp", {"ltree", make_ltree}},
-    {"hstore_cmp", {"hstore", make_hstore}},
+    {"citext_cmp", {"citext", make_citext, kHoldsText}},
+    {"ltree_cmp", {"ltree", make_ltree, kHoldsText}},
+    {"hstore_cmp", {"hstore", make_hstore, kHoldsText}},
     {"btint8cmp", {"isn", make_isn}}};
 
 const Family* find_family(Oid comparison) {
@@ -150,6 +153,7 @@ Codec* Resolver::resolve_base(const Type& type, Oid comparison) {
   if (codec == nullptr) refuse_type(type.oid, comparison);
 
   codec->layout = family->layout;
+  codec->holds_text = family->holds_text;
   if (!has_known_rules(entry)) codec->undecodable = "The type's own rules cannot be checked.";
   for (const Codec* part : codec->parts) {
     if (part->undecodable != nullptr) codec->undecodable = part->undecodable;

@@ -21,6 +21,23 @@ constexpr int kIdentifierToken = 258;
           errhint("Leave out any other clause or statement."));
 }
 
+// Runs work() so that an error points into `text`, and not into the client's own statement.
+template <class Work>
+auto with_error_position_in(const char* text, Work work) {
+  const auto move_position = [](void* argument) {
+    const int position = geterrposition();
+    if (position <= 0) return;
+    errposition(0);
+    internalerrposition(position);
+    internalerrquery(static_cast<const char*>(argument));
+  };
+  ErrorContextCallback callback = {error_context_stack, move_position, const_cast<char*>(text)};
+  error_context_stack = &callback;
+  auto result = work();
+  error_context_stack = callback.previous;
+  return result;
+}
+
 // nullptr unless the text is one SELECT.
 SelectStmt* parse_select(const char* text) {
   const List* statements =

@@ -34,22 +34,4 @@ struct Declaration {
 // Such as: account bigint, name text COLLATE "C" DESC. A layout has the same without the names.
 std::span<Declaration> parse_declarations(const char* text, bool named);
 
-// Runs work() so that the position of an error is not taken for one in the client's own statement.
-// With `text`, the error points into that instead.
-template <class Work>
-auto with_error_position_in(const char* text, Work work) {
-  const auto move_position = [](void* argument) {
-    const int position = geterrposition();
-    errposition(0);
-    if (position <= 0 || argument == nullptr) return;
-    internalerrposition(position);
-    internalerrquery(static_cast<const char*>(argument));
-  };
-  ErrorContextCallback callback = {error_context_stack, move_position, const_cast<char*>(text)};
-  error_context_stack = &callback;
-  auto result = work();
-  error_context_stack = callback.previous;
-  return result;
-}
-
 }  // namespace schottky::plan

@@ -1,0 +1,62 @@
+// The rows of the view schottky_definitions.
+#include "plan/definition.h"
+
+extern "C" {
+#include <funcapi.h>
+#include <utils/lsyscache.h>
+#include <utils/tuplestore.h>
+}
+
+#include "pg/catalog.h"
+#include "plan/descriptor.h"
+
+namespace schottky {
+namespace {
+
+// As schottky_define takes them.
+char* spell_fields(std::span<const plan::FieldExpr> fields) {
+  StringInfo list = makeStringInfo();
+  for (const auto& [spec, value, name] : fields) {
+    appendStringInfo(list, "%s%s %s", list->len > 0 ? ", " : "", quote_identifier(name),
+                     plan::spell_field({spec.type, -1, spec.collation}, spec.order));
+  }
+  return list->data;
+}
+
+// Empty if none is stale.
+char* explain_stale(const List* premises) {
+  StringInfo reasons = makeStringInfo();
+  for (const codec::Premise* premise : pg::each<codec::Premise>(premises)) {
+    if (!premise->is_stale()) continue;
+    appendStringInfo(reasons, "%s%s", reasons->len > 0 ? " " : "", premise->explain_change());
+  }
+  return reasons->data;
+}
+
+}  // namespace
+
+SQL_FUNCTION(schottky_list_definitions) {
+  InitMaterializedSRF(fcinfo, 0);
+  const auto* result = reinterpret_cast<ReturnSetInfo*>(fcinfo->resultinfo);
+
+  for (const plan::Definition* definition : pg::each<plan::Definition>(plan::all_definitions())) {
+    codec::Resolver resolver(codec::Purpose::kInspect);
+    const char* fingerprint = plan::fingerprint(plan::resolve(resolver, definition->fields));
+    const char* reason = explain_stale(resolver.premises());
+    const bool stale = reason[0] != '\0';
+    const auto function = pg::cached_row<FormData_pg_proc>(PROCOID, definition->key_function);
+
+    Datum values[] = {CStringGetTextDatum(NameStr(function.proname)),
+                      ObjectIdGetDatum(function.pronamespace),
+                      ObjectIdGetDatum(function.proowner),
+                      CStringGetTextDatum(spell_fields(definition->fields)),
+                      CStringGetTextDatum(fingerprint),
+                      BoolGetDatum(stale),
+                      CStringGetTextDatum(reason)};
+    bool nulls[] = {false, false, false, false, false, false, !stale};
+    tuplestore_putvalues(result->setResult, result->setDesc, values, nulls);
+  }
+  return 0;
+}
+
+}  // namespace schottky

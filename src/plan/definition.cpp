@@ -1,0 +1,88 @@
+#include "plan/definition.h"
+
+extern "C" {
+#include <catalog/namespace.h>
+#include <catalog/pg_depend.h>
+#include <catalog/pg_type.h>
+#include <funcapi.h>
+#include <utils/lsyscache.h>
+}
+
+#include "pg/catalog.h"
+#include "plan/call.h"
+
+namespace schottky::plan {
+namespace {
+
+Oid marker() {
+  return pg::extension_function(
+      "schottky_decode_defined",
+      {ANYELEMENTOID, BYTEAOID, pg::extension().ordering_type, REGPROCEDUREOID});
+}
+
+// The call that is a function's whole body, or nullptr.
+const FuncExpr* returned_call(Oid function) {
+  if (!SearchSysCacheExists1(PROCOID, ObjectIdGetDatum(function))) return nullptr;
+  Node* body = parsed_body(function);
+  if (body == nullptr || !IsA(body, Query) || !castNode(Query, body)->isReturn) return nullptr;
+  Expr* value = linitial_node(TargetEntry, castNode(Query, body)->targetList)->expr;
+  return IsA(value, FuncExpr) ? castNode(FuncExpr, value) : nullptr;
+}
+
+}  // namespace
+
+Node* parsed_body(Oid function) {
+  const char* body = pg::cached_text(PROCOID, function, Anum_pg_proc_prosqlbody);
+  return body == nullptr ? nullptr : static_cast<Node*>(stringToNode(body));
+}
+
+const char* Definition::name() const {
+  const char* schema = FunctionIsVisible(key_function)
+                           ? nullptr
+                           : get_namespace_name_or_temp(get_func_namespace(key_function));
+  return quote_qualified_identifier(schema, get_func_name(key_function));
+}
+
+// Its owner may have replaced either function with anything at all.
+Definition* definition_decoded_by(Oid function) {
+  const FuncExpr* decode = returned_call(function);
+  if (decode == nullptr || decode->funcid < FirstNormalObjectId || decode->funcid != marker() ||
+      !IsA(llast(decode->args), Const)) {
+    return nullptr;
+  }
+  const Oid key_function = DatumGetObjectId(llast_node(Const, decode->args)->constvalue);
+  const FuncExpr* key = returned_call(key_function);
+  if (key == nullptr || !pg::is_key_function(key->funcid)) return nullptr;
+
+  Oid* types = nullptr;
+  char** names = nullptr;
+  char* modes = nullptr;
+  HeapTuple row = pg::find_cached(PROCOID, key_function);
+  const int count = get_func_arg_info(row, &types, &names, &modes);
+  ReleaseSysCache(row);
+
+  const std::span<FieldExpr> fields = key_fields(key);
+  if (names == nullptr || std::ssize(fields) != count) return nullptr;
+  for (int i = 0; i < count; ++i) {
+    fields[i] = unwrap(fields[i]).value_or(fields[i]);
+    if (fields[i].spec.is_encoded_already()) return nullptr;
+    fields[i].name = names[i];
+  }
+  return pg::make<Definition>(key_function, function, decode->funcresulttype, fields);
+}
+
+List* all_definitions() {
+  List* definitions = NIL;
+  std::array keys = {pg::oid_key(Anum_pg_depend_refclassid, ProcedureRelationId),
+                     pg::oid_key(Anum_pg_depend_refobjid, marker())};
+  pg::scan_catalog(DependRelationId, DependReferenceIndexId, keys, [&](Relation, HeapTuple row) {
+    const auto& dependency = pg::form<FormData_pg_depend>(row);
+    if (dependency.classid != ProcedureRelationId) return;
+    if (Definition* found = definition_decoded_by(dependency.objid)) {
+      definitions = lappend(definitions, found);
+    }
+  });
+  return definitions;
+}
+
+}  // namespace schottky::plan

@@ -1,0 +1,124 @@
+#include "plan/descriptor.h"
+
+extern "C" {
+#include <catalog/pg_type.h>
+#include <mb/pg_wchar.h>
+#if PG_VERSION_NUM >= 170000
+#include <common/unicode_version.h>
+#endif
+}
+
+#include "codec/case_folding.h"
+#include "codec/collation.h"
+#include "codec/weigher.h"
+#include "pg/digest.h"
+#include "pg/json.h"
+
+namespace schottky::plan {
+namespace {
+
+using codec::Codec;
+
+// Stores keep fingerprints, so what this spells for a given layout must never change.
+void spell_layout(StringInfo text, const Codec& codec) {
+  appendStringInfo(text, "%s(", codec.layout);
+  for (const Codec* part : codec.parts) spell_layout(text, *part);
+  for (const char* label : codec.labels) {
+    const char* utf8 =
+        pg_server_to_any(label, static_cast<int>(std::strlen(label)),
+                         GetDatabaseEncoding() == PG_SQL_ASCII ? PG_SQL_ASCII : PG_UTF8);
+    appendStringInfo(text, "%zu:%s", std::strlen(utf8), utf8);
+  }
+  if (codec.holds_text) appendStringInfo(text, "%s;", GetDatabaseEncodingName());
+  if (codec.collation != nullptr) {
+    appendStringInfo(text, "%s;%s", codec.collation->behaviour(),
+                     codec.collation->deterministic() ? "" : "nondeterministic;");
+  }
+  if (codec.folds_case) appendStringInfo(text, "%s;", codec::case_folding_behaviour());
+  appendStringInfoChar(text, ')');
+}
+
+void add_layout(pg::Json& json, const char* key, const Codec& codec) {
+  json.object(key, [&] {
+    json.string("kind", codec.layout);
+    if (!codec.parts.empty()) {
+      json.array("parts", [&] {
+        for (const Codec* part : codec.parts) add_layout(json, nullptr, *part);
+      });
+    }
+    if (!codec.labels.empty()) {
+      json.array("labels", [&] {
+        for (const char* label : codec.labels) json.string(nullptr, label);
+      });
+    }
+    if (codec.collation != nullptr) {
+      json.object("collation", [&] {
+        json.string("provider", codec.collation->provider());
+        json.string("locale", codec.collation->locale());
+        json.boolean("deterministic", codec.collation->deterministic());
+        json.string("behaviour", codec.collation->behaviour());
+      });
+    }
+    if (codec.folds_case) json.string("case_folding", codec::case_folding_behaviour());
+  });
+}
+
+void add_field(pg::Json& json, const FieldExpr& field, const Codec& codec) {
+  const Oid type = field.spec.type;
+  const bool decodable =
+      codec.undecodable == nullptr && type != RECORDOID && type != RECORDARRAYOID;
+  json.object(nullptr, [&] {
+    json.string("name", field.name);
+    json.string("type", spell_type({field.spec.type, -1, InvalidOid}));
+    json.string("direction", is_descending(field.spec.order) ? "desc" : "asc");
+    json.string("nulls", is_nulls_first(field.spec.order) ? "first" : "last");
+    json.boolean("decodable", decodable);
+    json.string("declaration",
+                decodable ? spell_type({field.spec.type, -1, field.spec.collation}) : "bytea");
+    add_layout(json, "layout", codec);
+  });
+}
+
+void add_versions(pg::Json& json) {
+  const codec::LibraryVersions libraries = codec::library_versions();
+  json.object("versions", [&] {
+    json.string("schottky", SCHOTTKY_VERSION);
+    json.string("postgresql", PG_VERSION);
+#ifdef PG_UNICODE_VERSION
+    json.string("unicode", PG_UNICODE_VERSION);
+#endif
+    json.string("icu", libraries.icu);
+    json.string("icu_unicode", libraries.icu_unicode);
+    json.string("glibc", libraries.glibc);
+  });
+}
+
+}  // namespace
+
+char* fingerprint(std::span<const codec::Field> fields) {
+  StringInfo text = makeStringInfo();
+  appendStringInfo(text, "format %d", kFormatVersion);
+  for (const codec::Field& field : fields) {
+    appendStringInfo(text, ", %s ", codec::spell(field.order));
+    spell_layout(text, *field.codec);
+  }
+  return pg::digest(text->data);
+}
+
+Datum describe(std::span<const FieldExpr> fields) {
+  codec::Resolver resolver(codec::Purpose::kInspect);
+  const std::span<codec::Field> resolved = resolve(resolver, fields);
+  pg::Json json;
+  json.object(nullptr, [&] {
+    json.number("format", kFormatVersion);
+    json.string("fingerprint", fingerprint(resolved));
+    json.string("encoding", GetDatabaseEncodingName());
+    json.array("fields", [&] {
+      for (size_t i = 0; i < fields.size(); ++i) add_field(json, fields[i], *resolved[i].codec);
+    });
+    add_versions(json);
+  });
+  return JsonbPGetDatum(json.finish());
+}
+
+}  // namespace schottky::plan

@@ -1,0 +1,128 @@
+#include "plan/source_query.h"
+
+extern "C" {
+#include <nodes/makefuncs.h>
+#include <nodes/nodeFuncs.h>
+#include <parser/analyze.h>
+#include <parser/parse_node.h>
+#include <utils/builtins.h>
+#include <utils/typcache.h>
+}
+
+#include "plan/call.h"
+#include "plan/parse.h"
+
+namespace schottky::plan {
+namespace {
+
+ResTarget* make_target(Node* value) {
+  auto* target = makeNode(ResTarget);
+  target->val = value;
+  target->location = -1;
+  return target;
+}
+
+Node* make_column(Node* name) {
+  auto* column = makeNode(ColumnRef);
+  column->fields = list_make1(name);
+  column->location = -1;
+  return pg::node(column);
+}
+
+Node* make_position(int position) {
+  auto* constant = makeNode(A_Const);
+  constant->val.ival = *makeInteger(position);
+  constant->location = -1;
+  return pg::node(constant);
+}
+
+Query* analyze(const Node* from, List* targets, List* sort) {
+  auto* select = makeNode(SelectStmt);
+  select->fromClause = list_make1(copyObjectImpl(from));
+  select->targetList = targets;
+  select->sortClause = sort;
+  auto* statement = makeNode(RawStmt);
+  statement->stmt = pg::node(select);
+  // The parts come from different texts, so there is none for an error to point into.
+  return transformTopLevelStmt(make_parsestate(nullptr), statement);
+}
+
+// In ORDER BY, a number means a column, and any other constant is a mistake.
+Node* sort_expression(const Node* from, Node* item) {
+  if (!IsA(item, A_Const)) return item;
+  const auto* constant = castNode(A_Const, item);
+  const List* columns =
+      analyze(from, list_make1(make_target(make_column(pg::node(makeNode(A_Star))))), NIL)
+          ->targetList;
+  const int position =
+      !constant->isnull && IsA(&constant->val, Integer) ? constant->val.ival.ival : 0;
+  if (position < 1 || position > list_length(columns)) {
+    ereport(ERROR, errcode(ERRCODE_INVALID_COLUMN_REFERENCE),
+            errmsg("a constant in order_by must be the position of one of the source's columns"),
+            errhint("Write a column's name without single quotes."));
+  }
+  return make_column(
+      pg::node(makeString(list_nth_node(TargetEntry, columns, position - 1)->resname)));
+}
+
+FieldExpr read_field(const TargetEntry* target, const SortGroupClause* sort) {
+  const Oid type = exprType(pg::node(target->expr));
+  const TypeCacheEntry* entry = lookup_type_cache(type, TYPECACHE_LT_OPR | TYPECACHE_GT_OPR);
+  if (sort->sortop != entry->lt_opr && sort->sortop != entry->gt_opr) {
+    ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
+            errmsg("a key can only follow the default order of type %s", format_type_be(type)),
+            errhint("Leave out USING. For the order of ~<~, write COLLATE \"C\"."));
+  }
+  const Order order = make_order(sort->sortop == entry->gt_opr, sort->nulls_first);
+  const FieldSpec spec = FieldSpec::of(type, exprCollation(pg::node(target->expr)), order);
+  refuse_encoded(spec);
+  return {spec, target->expr, target->resname};
+}
+
+SourceQuery analyze_source(const char* source, const char* order_by, const char* extra) {
+  const Node* from = parse_source(source);
+  List* sort = parse_order_by(order_by);
+
+  // Each item gets a column of its own, or the server would drop one that repeats another.
+  List* targets = NIL;
+  for (SortBy* item : pg::each<SortBy>(sort)) {
+    targets = lappend(targets, make_target(sort_expression(from, item->node)));
+    item->node = make_position(list_length(targets));
+  }
+  if (extra != nullptr) targets = lappend(targets, make_target(parse_expression(extra)));
+
+  Query* query = analyze(from, targets, sort);
+  if (query->hasAggs || query->hasWindowFuncs || query->hasTargetSRFs) {
+    ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
+            errmsg("aggregate, window and set-returning functions are only allowed in the source"),
+            errhint("Make the source a SELECT that computes them."));
+  }
+  if (list_length(sort) > FUNC_MAX_ARGS) {
+    ereport(ERROR, errcode(ERRCODE_TOO_MANY_ARGUMENTS),
+            errmsg("a key can have at most %d fields", FUNC_MAX_ARGS),
+            errhint("Group some of them in a composite type."));
+  }
+
+  const auto fields = pg::make_array<FieldExpr>(list_length(sort));
+  for (int i = 0; i < list_length(sort); ++i) {
+    fields[i] = read_field(list_nth_node(TargetEntry, query->targetList, i),
+                           list_nth_node(SortGroupClause, query->sortClause, i));
+  }
+  return {query, fields,
+          extra == nullptr ? nullptr : llast_node(TargetEntry, query->targetList)->expr};
+}
+
+}  // namespace
+
+SourceQuery analyze_arguments(FunctionCallInfo fcinfo) {
+  if (PG_ARGISNULL(0) || PG_ARGISNULL(1)) {
+    ereport(ERROR, errcode(ERRCODE_NULL_VALUE_NOT_ALLOWED),
+            errmsg("source and order_by must not be NULL"));
+  }
+  const bool has_extra = PG_NARGS() > 2 && !PG_ARGISNULL(2);
+  return analyze_source(TextDatumGetCString(PG_GETARG_DATUM(0)),
+                        TextDatumGetCString(PG_GETARG_DATUM(1)),
+                        has_extra ? TextDatumGetCString(PG_GETARG_DATUM(2)) : nullptr);
+}
+
+}  // namespace schottky::plan
