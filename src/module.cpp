@@ -1,9 +1,11 @@
 // Loads the library.
 #include "pg/postgres.h"
 
+#include "sort/planner.h"
+
 extern "C" {
 PG_MODULE_MAGIC;
 
 // NOLINTNEXTLINE(bugprone-reserved-identifier): the server chose the name
-PGDLLEXPORT void _PG_init() {}
+PGDLLEXPORT void _PG_init() { schottky::sort::install(); }
 }
