@@ -15,7 +15,7 @@ else
 MODULE_big = schottky
 OBJS = $(patsubst %.cpp,%.o,$(filter-out src/export/%,$(wildcard src/*.cpp src/*/*.cpp)))
 DATA = sql/schottky--$(EXTVERSION).sql
-REGRESS = $(sort $(basename $(notdir $(wildcard expected/*.out))))
+REGRESS = $(sort $(basename $(notdir $(filter-out sql/schottky--%,$(wildcard sql/*.sql)))))
 REGRESS_OPTS = --load-extension=schottky --encoding=UTF8 --no-locale
 EXTRA_CLEAN = $(OBJS:.o=.d)
 
@@ -47,7 +47,7 @@ uninstall: uninstall-headers
 install-headers:
 	$(MKDIR_P) '$(header_dir)/kernel' '$(header_dir)/collation'
 	$(INSTALL_DATA) src/kernel/*.h '$(header_dir)/kernel/'
-	$(if $(wildcard src/collation/*.h),$(INSTALL_DATA) src/collation/*.h '$(header_dir)/collation/')
+	$(INSTALL_DATA) src/collation/*.h '$(header_dir)/collation/'
 
 uninstall-headers:
 	rm -rf '$(header_dir)'

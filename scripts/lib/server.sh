@@ -33,7 +33,7 @@ build_extension() {
   dir=$(extension_dir)
   mkdir -p "$dir"
   find "$dir" -type f ! -name '*.[od]' ! -name '*.so' -delete
-  find Makefile schottky.control sql expected src -type f ! -name '*.[od]' -print0 |
+  find Makefile schottky.control sql expected src test/data -type f ! -name '*.[od]' -print0 |
     xargs -0 cp --parents --preserve=timestamps --target-directory "$dir"
   [[ -f $dir/schottky.so ]] || echo "Building the extension for $("$PG_CONFIG" --version)" >&2
   quietly make -s -C "$dir" -j "$JOBS" PG_CONFIG="$PG_CONFIG" WERROR="-Werror ${EXTRA_CXXFLAGS:-}"

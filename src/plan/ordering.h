@@ -3,25 +3,9 @@
 
 #include "pg/postgres.h"
 
-#include "kernel/order.h"
+#include "plan/order_words.h"
 
 namespace schottky::plan {
-
-struct OrderWords {
-  enum class Direction : uint8_t { kUnsaid, kAsc, kDesc };
-  enum class Nulls : uint8_t { kUnsaid, kFirst, kLast };
-  Direction direction = Direction::kUnsaid;
-  Nulls nulls = Nulls::kUnsaid;
-
-  // With the defaults of ORDER BY.
-  Order order() const {
-    const bool descending = direction == Direction::kDesc;
-    return make_order(descending, nulls == Nulls::kUnsaid ? descending : nulls == Nulls::kFirst);
-  }
-
-  // The fewest words that give `order`, the direction always among them.
-  static OrderWords of(Order order);
-};
 
 Datum parse_ordering(const char* text);
 Datum make_ordering(std::span<const OrderWords> orders);

@@ -1,0 +1,83 @@
+// The words of ORDER BY that give a field its order. This needs no server, so it can be fuzzed.
+#pragma once
+
+#include <algorithm>
+#include <optional>
+#include <string_view>
+
+#include "kernel/order.h"
+
+namespace schottky::plan {
+
+struct OrderWords {
+  enum class Direction : uint8_t { kUnsaid, kAsc, kDesc };
+  enum class Nulls : uint8_t { kUnsaid, kFirst, kLast };
+  Direction direction = Direction::kUnsaid;
+  Nulls nulls = Nulls::kUnsaid;
+
+  // With the defaults of ORDER BY.
+  Order order() const {
+    const bool descending = direction == Direction::kDesc;
+    return make_order(descending, nulls == Nulls::kUnsaid ? descending : nulls == Nulls::kFirst);
+  }
+
+  // The fewest words that give `order`, the direction always among them.
+  static OrderWords of(Order order) {
+    OrderWords words = {is_descending(order) ? Direction::kDesc : Direction::kAsc};
+    if (words.order() != order) words.nulls = is_nulls_first(order) ? Nulls::kFirst : Nulls::kLast;
+    return words;
+  }
+};
+
+// Reads a list such as "asc, DESC nulls last", one order at a time.
+class OrderList {
+ public:
+  explicit OrderList(std::string_view text) : rest_(text) {}
+
+  bool done() const { return done_; }
+
+  // Empty if what comes next is not an order, followed by a comma or the end.
+  std::optional<OrderWords> next() {
+    using enum OrderWords::Direction;
+    OrderWords words;
+    skip_space();
+    words.direction = take("asc") ? kAsc : take("desc") ? kDesc : kUnsaid;
+    if (!take("nulls")) {
+      if (words.direction == kUnsaid) return std::nullopt;
+    } else if (take("first")) {
+      words.nulls = OrderWords::Nulls::kFirst;
+    } else if (take("last")) {
+      words.nulls = OrderWords::Nulls::kLast;
+    } else {
+      return std::nullopt;
+    }
+
+    done_ = rest_.empty();
+    if (!done_ && !rest_.starts_with(',')) return std::nullopt;
+    if (!done_) rest_.remove_prefix(1);
+    return words;
+  }
+
+ private:
+  static constexpr std::string_view kDelimiters = ", \t\n\r\f\v";
+
+  void skip_space() {
+    rest_.remove_prefix(std::min(rest_.find_first_not_of(kDelimiters.substr(1)), rest_.size()));
+  }
+
+  // Folds case by itself: under a Turkish locale, the C library's I is not i.
+  bool take(std::string_view word) {
+    const auto lower = [](char letter) { return static_cast<char>(letter | 0x20); };
+    if (!std::ranges::equal(rest_.substr(0, rest_.find_first_of(kDelimiters)), word, {}, lower)) {
+      return false;
+    }
+    rest_.remove_prefix(word.size());
+    skip_space();
+    return true;
+  }
+
+  std::string_view rest_;
+  bool done_ = false;
+};
+
+}  // namespace schottky::plan
