@@ -65,10 +65,9 @@ class GlibcCollator {
 
   // Checks keys against strcoll_l.
   Refusal self_test() const {
-    // Probes are literals, and so end in NUL.
     const auto compare = [this](std::string_view a, std::string_view b) {
-      return strcoll_l(a.data(), b.data(),
-                       locale_);  // NOLINT(bugprone-suspicious-stringview-data-usage)
+      // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): probes are literals.
+      return strcoll_l(a.data(), b.data(), locale_);
     };
     return self_test(compare, false);
   }
@@ -102,34 +101,14 @@ class GlibcCollator {
        "-ab",  "c",    "ch",   "Ch",    "cz",      "h",       "i",   "ll",  "dzs",  "1a",
        "1A",   "1 a",  "1 A",  "12a",   "1-2a",    "12-a",    "12A", "a12", "a1-2", "a1 ",
        "a\tb", "a\1b", "1--a", "5A St", "5-A St.", "5, A St."});
-  static constexpr auto kUtf8Probes = std::to_array<std::string_view>({"\u00e9",
-                                                                       "e\u0301",
-                                                                       "\u00c9",
-                                                                       "cote",
-                                                                       "cot\u00e9",
-                                                                       "c\u00f4te",
-                                                                       "c\u00f4t\u00e9",
-                                                                       "ss",
-                                                                       "\u00df",
-                                                                       "\u00e5",
-                                                                       "l\u00b7l",
-                                                                       "\u030a\u030aa",
-                                                                       "\u030aa\u030a",
-                                                                       "h\u301f\u0438",
-                                                                       "h\u0418",
-                                                                       "\u0438\u0306",
-                                                                       "\u0439",
-                                                                       "\u0e40\u0e01",
-                                                                       "\u0e01\u0e48",
-                                                                       "\u3042",
-                                                                       "\u30a2",
-                                                                       "\u6771\u4eac",
-                                                                       "\u6771a",
-                                                                       "a\u6771",
-                                                                       "\u6771\u0301\u03001",
-                                                                       "\u6771\u0300\u03011",
-                                                                       "\ud55c",
-                                                                       "\U0001f642"});
+  static constexpr auto kUtf8Probes = std::to_array<std::string_view>(
+      {// Expansions and contractions.
+       "é", "e\u0301", "É", "cote", "coté", "côte", "côté", "ss", "ß", "å", "l·l", "и\u0306", "й",
+       "เก", "ก\u0e48",
+       // Slips in backward runs.
+       "\u030a\u030aa", "\u030aa\u030a", "h\u301fи", "hИ", "東\u0301\u03001", "東\u0300\u03011",
+       // Characters that may lack some weights, or all.
+       "あ", "ア", "東京", "東a", "a東", "한", "🙂"});
   static constexpr auto kLatin1Probes = std::to_array<std::string_view>(
       {"\xe9", "\xc9", "cote", "cot\xe9", "c\xf4te", "c\xf4t\xe9", "ss", "\xdf", "\xe5", "l\xb7l",
        "1\xa0\xe9", "1\xc9", "\xbd", "\xff"});

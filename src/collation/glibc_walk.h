@@ -146,8 +146,7 @@ class GlibcWalk {
     LevelWriter writer(level.code().runs(), sink);
     size_t skipped = 0;
     const auto put_first = [&](Code code) {
-      if (skipped > 0) [[unlikely]]
-        writer.put_skipped(std::exchange(skipped, 0));
+      if (skipped > 0) writer.put_skipped(std::exchange(skipped, 0));
       const uint8_t upcoming = *first_level;
       writer.put(code, level.predict(upcoming));
       if (level.uses_prediction(code.lead()) && upcoming != kEndOfLevel) {
@@ -180,9 +179,10 @@ class GlibcWalk {
     while (last + 1 < elements.size() && backward(last + 1)) ++last;
 
     size_t lag = 0;
-    for (size_t i = first; i-- > 0 && tables_.weights(elements[i], level).empty(); ++lag) {
-      const bool closed_a_run = i > 0 && backward(i - 1);
+    for (size_t i = first; i > 0 && tables_.weights(elements[i - 1], level).empty(); --i) {
+      const bool closed_a_run = i > 1 && backward(i - 2);
       if (closed_a_run) break;
+      ++lag;
     }
     visit(elements[last]);
     const size_t lost = last + 1 < elements.size() ? 1 : 0;

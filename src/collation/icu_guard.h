@@ -81,13 +81,15 @@ class IcuGuard {
       const size_t start = end;
       const Traits base = traits_at(text, end);
       const bool loose = start > 0 && (base.kind == Kind::kMark || base.kind == Kind::kIgnorable);
+      // Normalization may move any of the marks to the front.
+      const bool on_variable = after_variable;
       bool ordered = true;
 
       for (Traits current = base;;) {
         if (current.refusal != Refusal::kNone) return current.refusal;
         if (loose && current.kind == Kind::kMark) {
           if (hazards_.backwards) return Refusal::kLooseMark;
-          if (after_variable) return Refusal::kMarkAfterVariable;
+          if (on_variable || after_variable) return Refusal::kMarkAfterVariable;
         }
         if (current.kind <= Kind::kVariable) after_variable = current.kind == Kind::kVariable;
 

@@ -73,10 +73,11 @@ void race(const std::string& name, const char* target, std::span<const NamedKind
   }
 }
 
-void time_glibc(const char* locale, const char* label, std::span<const NamedKind> kinds) {
+void time_glibc(const char* locale, const char* label, const char* target,
+                std::span<const NamedKind> kinds) {
   const GlibcCollator collator = GlibcCollator::open(locale);
   race(
-      std::string("glibc key against strxfrm, ") + locale + ", " + label, "at-least\t2\t", kinds,
+      std::string("glibc key against strxfrm, ") + locale + ", " + label, target, kinds,
       [&](auto& text) { return collator.sort_key(text, out).size; },
       [&](auto& text) {
         return strxfrm_l(reinterpret_cast<char*>(out.data()), text.c_str(), out.size(),
@@ -129,12 +130,11 @@ void measure_growth(const GlibcCollator& collator, const NamedKind& kind) {
 }
 
 // What a new backend pays, the library's own opening of the locale included.
-template <class Collator, class Compare>
-void time_set_up(const char* locale, Compare compare) {
+template <class Collator>
+void time_set_up(const char* locale) {
   const double time = nanoseconds([&] {
     const Collator collator = Collator::open(locale);
-    const auto native = [&](auto a, auto b) { return compare(collator, a, b); };
-    if (collator.self_test(native, false) != Refusal::kNone) std::abort();
+    if (collator.self_test() != Refusal::kNone) std::abort();
     return collator.behaviour();
   });
   std::printf("set-up, self-test and behaviour in ms, %s\t%f\n", locale, time / 1e6);
@@ -143,24 +143,17 @@ void time_set_up(const char* locale, Compare compare) {
 }  // namespace
 
 int main() {
-  time_set_up<GlibcCollator>("en_US.UTF-8", [](auto& collator, auto a, auto b) {
-    return strcoll_l(std::string(a).c_str(), std::string(b).c_str(), collator.locale());
-  });
-  for (const char* locale : {"en", "th", "zh"}) {
-    time_set_up<IcuCollator>(locale, [](auto& collator, auto a, auto b) {
-      UErrorCode status = U_ZERO_ERROR;
-      return ucol_strcollUTF8(collator.handle(), a.data(), a.size(), b.data(), b.size(), &status);
-    });
-  }
+  time_set_up<GlibcCollator>("en_US.UTF-8");
+  for (const char* locale : {"en", "th", "zh"}) time_set_up<IcuCollator>(locale);
 
   const GlibcCollator english = GlibcCollator::open("en_US.UTF-8");
   measure_sizes(english);
   measure_growth(english, kAsciiKinds[1]);
   measure_growth(english, kOtherKinds[0]);
 
-  time_glibc("en_US.UTF-8", "ASCII", kAsciiKinds);
-  time_glibc("cs_CZ.UTF-8", "ASCII", kAsciiKinds);
-  for (const NamedKind& kind : kOtherKinds) time_glibc("en_US.UTF-8", kind.name, {&kind, 1});
+  time_glibc("en_US.UTF-8", "ASCII", "at-least\t2\t", kAsciiKinds);
+  time_glibc("cs_CZ.UTF-8", "ASCII", "at-least\t2\t", kAsciiKinds);
+  for (const NamedKind& kind : kOtherKinds) time_glibc("en_US.UTF-8", kind.name, "", {&kind, 1});
 
   time_icu("en", "ASCII", "at-least\t1\t", kAsciiKinds);
   time_icu("en", "other", "", kOtherKinds);

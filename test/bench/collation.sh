@@ -1,6 +1,5 @@
 #!/usr/bin/env bash
 # Size and speed of collation keys, against strxfrm and against ICU's own calls.
-# shellcheck source=test/lib.sh
 source test/lib.sh
 
 if ! need_locales en_US.UTF-8 cs_CZ.UTF-8; then

@@ -13,9 +13,10 @@ using collation::Refusal;
 
 std::u16string utf16(std::string_view text) {
   std::u16string result(text.size(), 0);
-  int32_t size = static_cast<int32_t>(text.size());
+  int32_t size = 0;
   UErrorCode status = U_ZERO_ERROR;
-  u_strFromUTF8(result.data(), size, &size, text.data(), size, &status);
+  u_strFromUTF8(result.data(), static_cast<int32_t>(result.size()), &size, text.data(),
+                static_cast<int32_t>(text.size()), &status);
   return result.substr(0, size);
 }
 
@@ -105,6 +106,7 @@ TEST(Icu, RefusesEachKnownFault) {
   for (const Fault& fault : std::initializer_list<Fault>{
            {"und-u-ka-shifted", "-", "-\u0e4d", Refusal::kMarkAfterVariable},
            {"th", "-", "-\u0e4c", Refusal::kMarkAfterVariable},
+           {"th", "-\u0651\u200d\u0f71", "-\u0651\u200d\u0f71\u0651", Refusal::kMarkAfterVariable},
            {"und-u-ka-shifted-ks-level4", "\u00a0", "\u00a0\ufffe", Refusal::kMergeSeparator},
            {"und-u-ka-shifted-ks-level4", "\u00a0", "\u00a0\u00a0\ufffe", Refusal::kMergeSeparator},
            {"fr-CA", "\u30d6", "\u30d6\u17cf", Refusal::kLooseMark},

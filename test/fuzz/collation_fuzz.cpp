@@ -40,13 +40,17 @@ std::vector<uint8_t> key_of(const GlibcCollator& collator, const std::string& te
 
 }  // namespace
 
+// glibc's newlocale leaks its copy of LOCPATH.
+// NOLINTNEXTLINE(bugprone-reserved-identifier)
+extern "C" const char* __lsan_default_suppressions() { return "leak:argz_add_sep"; }
+
 // The first byte picks the locale and the first buffer's size. NULs cut the rest into a shared
 // start, two middles and a shared end, because the later levels only decide between near ties.
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
-  static const std::array collators{GlibcCollator::open("en_US.UTF-8"),
-                                    GlibcCollator::open("fr_CA.UTF-8")};
+  static const GlibcCollator english = GlibcCollator::open("en_US.UTF-8");
+  static const GlibcCollator french = GlibcCollator::open("fr_CA.UTF-8");
   if (size == 0) return 0;
-  const GlibcCollator& collator = collators[data[0] % 2];
+  const GlibcCollator& collator = data[0] % 2 == 0 ? english : french;
   const size_t room = size * (data[0] / 2) / 8;
 
   std::array<std::string, 4> parts;
