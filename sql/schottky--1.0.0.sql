@@ -232,6 +232,8 @@ CREATE EVENT TRIGGER schottky_ddl_end ON ddl_command_end EXECUTE FUNCTION schott
 ALTER EVENT TRIGGER schottky_ddl_start ENABLE ALWAYS;
 ALTER EVENT TRIGGER schottky_ddl_end ENABLE ALWAYS;
 
+CREATE FUNCTION schottky_keep_row() RETURNS trigger AS 'MODULE_PATHNAME' LANGUAGE c;
+COMMENT ON FUNCTION schottky_keep_row IS 'internal: makes an UPDATE recompute generated columns';
 CREATE FUNCTION schottky_refresh(OUT rebuilt text) RETURNS SETOF text
   AS 'MODULE_PATHNAME' LANGUAGE c;
 COMMENT ON FUNCTION schottky_refresh IS 'rebuilds stored keys after ICU or glibc has changed';

@@ -23,8 +23,9 @@ as_server_user() {
 }
 
 # extension_dir: prints where the extension is built for $PG_CONFIG and $EXTRA_CXXFLAGS.
+# $EXTENSION_DIR names a tree that is built already.
 extension_dir() {
-  echo "$BUILD/extension/$(cksum <<<"$PG_CONFIG ${EXTRA_CXXFLAGS:-}" | cut -d ' ' -f 1)"
+  echo "${EXTENSION_DIR:-$BUILD/extension/$(cksum <<<"$PG_CONFIG ${EXTRA_CXXFLAGS:-}" | cut -d ' ' -f 1)}"
 }
 
 # Builds the extension in a copy of the sources, so that each server has its own object files.
@@ -44,7 +45,7 @@ build_extension() {
 # installation is left alone.
 stage_server() {
   local stage bindir folder program
-  build_extension || return
+  [[ -n ${EXTENSION_DIR:-} ]] || build_extension || return
   stage=$(mktemp -d "$SCRATCH/stage.XXXX")
   chmod 755 "$stage"
   bindir=$("$PG_CONFIG" --bindir)

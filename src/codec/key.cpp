@@ -48,9 +48,10 @@ class KeyReader : public Reader {
  private:
   [[noreturn]] static void report(const Reader& reader) {
     const auto& in = static_cast<const KeyReader&>(reader);
+    const bool past_end = in.index == in.fields_.size();
     ereport(ERROR, errcode(ERRCODE_INVALID_BINARY_REPRESENTATION),
-            errmsg("malformed key in field %zu at byte offset %zu: %s", in.index + 1, in.offset(),
-                   in.fault()),
+            errmsg("malformed key %s field %zu at byte offset %zu: %s", past_end ? "after" : "in",
+                   past_end ? in.index : in.index + 1, in.offset(), in.fault()),
             errhint("%s", in.likely_mismatch()));
   }
 

@@ -4,10 +4,12 @@
 extern "C" {
 #include <catalog/index.h>
 #include <catalog/namespace.h>
+#include <commands/trigger.h>
 #include <funcapi.h>
 #include <storage/lmgr.h>
 #include <tcop/utility.h>
 #include <utils/lsyscache.h>
+#include <utils/regproc.h>
 #include <utils/tuplestore.h>
 }
 
@@ -63,12 +65,20 @@ char* switch_triggers(Oid table, bool on) {
 }
 
 // An UPDATE, so that foreign keys hold and logical replication carries the new keys. It is not a
-// change to the user's data, so their triggers and rules do not see it.
+// change to the user's data, so their triggers and rules do not see it. A BEFORE trigger of our
+// own makes the server recompute a column whose inputs have not changed.
 void recompute(Oid table, AttrNumber column) {
   LockRelationOid(table, AccessExclusiveLock);
-  pg::run(psprintf("%s UPDATE ONLY %s SET %s = DEFAULT; %s", switch_triggers(table, false),
-                   qualified_name(table), quote_identifier(get_attname(table, column, false)),
-                   switch_triggers(table, true)));
+  const char* name = qualified_name(table);
+  const char* restore_triggers = switch_triggers(table, true);
+  pg::run(switch_triggers(table, false));
+  pg::run(psprintf(
+      "CREATE TRIGGER schottky_refresh BEFORE UPDATE ON %s FOR EACH ROW EXECUTE FUNCTION %s;"
+      "UPDATE ONLY %s SET %s = DEFAULT;"
+      "DROP TRIGGER schottky_refresh ON %s",
+      name, format_procedure(pg::extension_function("schottky_keep_row", {})), name,
+      quote_identifier(get_attname(table, column, false)), name));
+  pg::run(restore_triggers);
 }
 
 void rebuild(const Store& store) {
@@ -95,6 +105,11 @@ void rebuild(const Store& store) {
 }
 
 }  // namespace
+
+SQL_FUNCTION(schottky_keep_row) {
+  if (!CALLED_AS_TRIGGER(fcinfo)) elog(ERROR, "schottky_keep_row is a trigger function");
+  return PointerGetDatum(castNode(TriggerData, fcinfo->context)->tg_newtuple);
+}
 
 SQL_FUNCTION(schottky_refresh) {
   PreventCommandIfReadOnly("schottky_refresh()");

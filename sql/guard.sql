@@ -1,0 +1,122 @@
+-- DDL that would change stored keys is refused, and other DDL passes.
+\set SHOW_CONTEXT never
+\pset format unaligned
+CREATE SCHEMA test_guard;
+SET search_path = test_guard, public;
+
+SET client_min_messages = warning;
+CREATE TYPE mood AS ENUM ('lo', 'hi');
+CREATE TABLE days (id int, mood mood, note text);
+INSERT INTO days VALUES (1, 'lo'), (2, 'hi');
+
+CREATE INDEX days_key ON days (schottky_key(mood));
+ALTER TYPE mood ADD VALUE 'mid' BEFORE 'hi';
+\set VERBOSITY terse
+ALTER TYPE mood ADD VALUE 'higher' AFTER 'hi';
+ALTER TYPE mood ADD VALUE 'top';
+ALTER TYPE mood ADD VALUE 'almost' BEFORE 'top';
+ALTER TYPE mood RENAME VALUE 'lo' TO 'low';
+ALTER TABLE days ADD extra int, DROP note;
+SET session_replication_role = replica;
+ALTER TYPE mood ADD VALUE 'mid' BEFORE 'hi';
+RESET session_replication_role;
+DROP INDEX days_key;
+
+-- Each kind of store, and each way of reaching an encoder.
+CREATE FUNCTION parsed(m mood) RETURNS bytea IMMUTABLE RETURN schottky_key(m);
+CREATE FUNCTION as_text(m anyelement) RETURNS bytea IMMUTABLE LANGUAGE sql AS 'SELECT public.schottky_key(m)';
+CREATE FUNCTION procedural(m mood) RETURNS bytea IMMUTABLE LANGUAGE plpgsql AS 'BEGIN RETURN test_guard.parsed(m); END';
+CREATE FUNCTION unrelated(m mood) RETURNS bytea IMMUTABLE LANGUAGE plpgsql AS 'BEGIN RETURN enum_send(m); END';
+CREATE DOMAIN moods AS mood[];
+CREATE TYPE mood_range AS RANGE (subtype = mood);
+CREATE TYPE diary AS (page int, moods moods);
+
+-- Makes a store, tries a change, and undoes both.
+CREATE FUNCTION outcome(store text, change text) RETURNS text LANGUAGE plpgsql AS $$
+BEGIN
+  EXECUTE store;
+  EXECUTE change;
+  RAISE 'allowed';
+EXCEPTION WHEN dependent_objects_still_exist OR raise_exception THEN
+  RETURN coalesce(substring(SQLERRM FROM 'because (.*) depends'), SQLERRM);
+END $$;
+
+SELECT outcome(store, 'ALTER TYPE mood ADD VALUE ''mid'' BEFORE ''hi''') FROM unnest(ARRAY[
+  'ALTER TABLE days ADD key bytea GENERATED ALWAYS AS (schottky_key(schottky_desc(mood))) STORED',
+  'CREATE TABLE by_mood (mood mood) PARTITION BY RANGE (schottky_key(mood))',
+  'SELECT schottky_define(''mood_key'', ''id int, mood mood'')',
+  'CREATE INDEX in_predicate ON days (id) WHERE int4send(id) > schottky_key(''hi''::mood)',
+  'CREATE INDEX in_bounds ON days (((schottky_bounds('''', high => mood, low => NULL)).stop))',
+  'CREATE INDEX in_row ON days (schottky_key(ROW(id, ROW(mood))))',
+  'CREATE INDEX in_whole_row ON days (schottky_key(days))',
+  'CREATE INDEX in_range ON days (schottky_key(mood_multirange(mood_range(mood, NULL))))',
+  'CREATE TABLE diaries (d diary[]); CREATE INDEX deep ON diaries (schottky_key(d))',
+  'CREATE TABLE u (m mood, EXCLUDE (schottky_key(m) WITH =))',
+  'CREATE INDEX through_parsed ON days (parsed(mood))',
+  'CREATE INDEX through_text ON days (as_text(mood))',
+  'CREATE INDEX through_plpgsql ON days (procedural(mood))',
+  'CREATE INDEX ON days (unrelated(mood))',
+  'CREATE INDEX ON days (mood, schottky_key(id))']) AS store;
+
+CREATE DOMAIN doomed AS int;
+CREATE TABLE parent (id int, code varchar(5), lost doomed);
+CREATE TABLE child () INHERITS (parent);
+CREATE TYPE wrapper AS (rows child[]);
+CREATE TABLE holder (w wrapper);
+CREATE VIEW shown AS SELECT 1 AS a;
+SELECT change, outcome('CREATE INDEX of_child ON child (schottky_key(child))', change) FROM unnest(ARRAY[
+  'ALTER TABLE child ADD more int', 'ALTER TABLE parent ADD more int', 'ALTER TABLE parent DROP code',
+  'DROP DOMAIN doomed CASCADE', 'ALTER TABLE parent RENAME id TO number', 'ALTER TABLE child ALTER id SET NOT NULL',
+  'ALTER TABLE ONLY days ADD more int']) AS change;
+SELECT change, outcome('CREATE INDEX of_holder ON holder (schottky_key(w))', change) FROM unnest(ARRAY[
+  'ALTER TYPE wrapper ADD ATTRIBUTE more int', 'ALTER TYPE wrapper DROP ATTRIBUTE rows', 'ALTER TABLE child ADD more int',
+  'ALTER TYPE wrapper RENAME ATTRIBUTE rows TO children', 'ALTER TABLE holder ADD more int', 'DROP TABLE child CASCADE']) AS change;
+SELECT outcome('CREATE TABLE views (v shown); CREATE INDEX of_view ON views (schottky_key(v))',
+               'CREATE OR REPLACE VIEW shown AS SELECT 1 AS a, 2 AS b');
+
+-- A store that could never work is refused before it has rows.
+CREATE TABLE documents (body json);
+CREATE INDEX ON documents (schottky_key(body));
+
+CREATE INDEX CONCURRENTLY built_concurrently ON days (schottky_key(ARRAY[mood]));
+ALTER TYPE mood ADD VALUE 'mid' BEFORE 'hi';
+DROP INDEX built_concurrently;
+
+-- With no store the change passes, and keys that were folded into plans go with it.
+PREPARE folded AS SELECT schottky_key('hi'::mood), length(schottky_key('(1,)'::diary));
+CREATE FUNCTION folded() RETURNS bytea LANGUAGE plpgsql AS $$ BEGIN RETURN schottky_key('hi'::mood); END $$;
+EXECUTE folded;
+SELECT folded();
+-- So many that the server renumbers the labels.
+SELECT format('ALTER TYPE mood ADD VALUE %L BEFORE ''hi''', n) FROM generate_series(1, 40) AS n \set ECHO none \gexec
+\set ECHO all
+EXECUTE folded;
+SELECT folded();
+
+CREATE TYPE single AS (a int);
+PREPARE folded_row AS SELECT schottky_key(x) FROM (VALUES ('(1)'::single)) AS v (x);
+EXECUTE folded_row;
+ALTER TYPE single DROP ATTRIBUTE a;
+-- The statement is analysed again, and its literal no longer fits.
+\set VERBOSITY sqlstate
+EXECUTE folded_row;
+\set VERBOSITY terse
+
+-- A change made behind the guard's back stops encoding until the keys are rebuilt.
+CREATE INDEX days_key ON days (schottky_key(mood));
+ALTER TABLE days ADD key bytea GENERATED ALWAYS AS (schottky_key(mood)) STORED;
+SELECT schottky_define('mood_key', 'mood mood');
+CREATE FUNCTION complain() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RAISE $$a trigger ran$$; END';
+CREATE TRIGGER complain BEFORE UPDATE ON days EXECUTE FUNCTION complain();
+ALTER TABLE days ENABLE ALWAYS TRIGGER complain;
+ALTER EVENT TRIGGER schottky_ddl_end DISABLE;
+ALTER TYPE mood ADD VALUE 'lowest' BEFORE 'low';
+ALTER EVENT TRIGGER schottky_ddl_end ENABLE ALWAYS;
+\set VERBOSITY default
+SELECT id FROM days WHERE schottky_key(mood) = schottky_key('hi'::mood);
+SELECT stale, reason FROM schottky_definitions WHERE name = 'mood_key';
+SELECT schottky_refresh();
+SET enable_seqscan = off;
+SELECT id, key = schottky_key(mood) AS recomputed FROM days WHERE schottky_key(mood) = mood_key('hi');
+SELECT stale, (SELECT tgenabled FROM pg_trigger WHERE tgname = 'complain') FROM schottky_definitions WHERE name = 'mood_key';
+SELECT schottky_refresh();

@@ -1,0 +1,50 @@
+#!/usr/bin/env bash
+# The key (bigint, timestamptz DESC, 18 bytes of "C" text) in SQL and C++, ICU text, and memory.
+source test/bench/lib.bash
+
+program kernel_bench
+bench_database core
+sql <<'SQL'
+SELECT setseed(0.1) \g /dev/null
+CREATE UNLOGGED TABLE events AS
+SELECT (random() * 1e5)::bigint AS account, timestamptz '2030-01-01Z' + random() * interval '1 year' AS at,
+       left(md5(i::text), 18) COLLATE "C" AS name
+FROM generate_series(1, 2000000) AS i;
+VACUUM FREEZE events;
+SQL
+
+plain="'\\x00'::bytea || int8send(account # (1::int8 << 63))
+  || '\\x01'::bytea || int8send(~((extract(epoch FROM at) * 1e6)::int8 - 946684800000000) # (1::int8 << 63))
+  || '\\x00'::bytea || convert_to(name, 'UTF8') || '\\x0000'::bytea"
+key='schottky_key(account, schottky_desc(at), name)'
+same t "$(sql -c "SELECT bool_and($plain = $key) FROM (TABLE events LIMIT 1000) AS sample")"
+
+sql -c "\\copy events TO '$SCRATCH/events.csv' CSV"
+peer=$(duckdb_cost "CREATE TABLE t (account BIGINT, \"at\" TIMESTAMPTZ, name VARCHAR); COPY t FROM '$SCRATCH/events.csv' (HEADER false)" \
+  'max(account), max("at"), max(strlen(name))' \
+  "create_sort_key(account, 'ASC NULLS LAST', \"at\", 'DESC NULLS FIRST', name, 'ASC NULLS LAST')")
+read -r ours empty < <(cost events name "$key" 'empty_call(account, at, name)')
+versus "SQL key, against DuckDB" "$peer" "$ours" at-least 1.3
+versus "an empty function, against DuckDB" "$peer" "$empty"
+versus "SQL key, against plain SQL" "$(cost '(TABLE events LIMIT 300000) AS t' name "$plain")" "$ours" at-least 12
+
+read -r encoding decoding < <("$PROGRAMS/kernel_bench" key)
+versus "C++ encoding, against DuckDB" "$peer" "$encoding" at-least 4
+versus "C++ decoding, against DuckDB's encoding" "$peer" "$decoding" at-least 4
+
+if server_has_icu; then
+  for size in 18 200; do
+    sql -c "CREATE UNLOGGED TABLE words_$size AS SELECT left(repeat(initcap(name) || ' ', 11), $size) COLLATE \"en-x-icu\" AS word
+            FROM events LIMIT 3000000 / $size" -c "VACUUM FREEZE words_$size"
+    bare=$(sql -c "TABLE words_$size" | "$PROGRAMS/kernel_bench" icu en)
+    ours=$(cost words_$size word 'schottky_key(word)')
+    figure "ICU text of $size bytes in SQL, over bare ICU" "$(ratio "$ours" "$bare")" at-most 1.15 "$ours ns against $bare"
+  done
+fi
+
+peak_memory() {
+  sql -c "SELECT count(schottky_key(i, schottky_desc(i::text), ARRAY[i])) FROM (SELECT generate_series(1, $1)) AS t (i)" \
+    -c "SELECT substring(pg_read_file('/proc/self/status') FROM 'VmHWM:\\s*(\\d+)')" | tail -n 1
+}
+few=$(peak_memory 500000) many=$(peak_memory 50000000)
+figure "peak memory over 50M rows, against 0.5M" "$(ratio "$many" "$few")" at-most 1.05 "$many kB against $few"
