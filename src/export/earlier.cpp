@@ -1,0 +1,68 @@
+// Finds the export that a store already holds under a prefix, and says whether ours fits it.
+#include "export/earlier.h"
+
+#include <algorithm>
+
+#include "export/text.h"
+
+namespace schottky::exporter {
+namespace {
+
+// As it would be given to --prefix.
+std::string quoted(const std::string& prefix) {
+  const bool plain = std::ranges::all_of(prefix, [](char c) { return c >= ' ' && c <= '~'; });
+  return "\"" + (plain ? prefix : to_bytea(prefix)) + "\"";
+}
+
+std::string summary(const Descriptor& descriptor) {
+  const std::string fields = joined(descriptor.fields.size(), [&](std::size_t i) {
+    const Field& field = descriptor.fields[i];
+    return field.type + " " + field.order;
+  });
+  return descriptor.fingerprint + " (" + fields + ")";
+}
+
+const char* describe(ValueKind values) {
+  switch (values) {
+    case ValueKind::kBytea: return "bytea values";
+    case ValueKind::kText: return "text values";
+    default: return "no values";
+  }
+}
+
+}  // namespace
+
+std::optional<Manifest> find_export(Store& store, const std::string& prefix) {
+  for (const auto& [other, text] : store.manifests()) {
+    if (other == prefix) return Manifest::parse(text);
+    if (other.starts_with(prefix) || prefix.starts_with(other)) {
+      throw Error("prefix " + quoted(prefix) + " overlaps the export under prefix " +
+                      quoted(other) + " in " + store.name(),
+                  "Give that prefix to mean that export. Exports can share a store only if none "
+                  "has a --prefix that starts another's, so end each with a separator.");
+    }
+  }
+  return std::nullopt;
+}
+
+Manifest require_export(Store& store, const std::string& prefix) {
+  if (auto manifest = find_export(store, prefix)) return *manifest;
+  throw Error(store.name() + " holds no export" +
+              (prefix.empty() ? "" : " under prefix " + quoted(prefix)));
+}
+
+void require_same_layout(const Manifest& stored, const Manifest& ours) {
+  if (stored.descriptor.fingerprint != ours.descriptor.fingerprint) {
+    throw Error("the stored keys have another fingerprint",
+                "Give the same --order-by, choose another --prefix, or use --replace.",
+                "The store has " + summary(stored.descriptor) + ". The source has " +
+                    summary(ours.descriptor) + ".");
+  }
+  if (stored.values != ours.values) {
+    throw Error(std::string("the store has ") + describe(stored.values) + ", and the source has " +
+                    describe(ours.values),
+                "Give the same --value, choose another --prefix, or use --replace.");
+  }
+}
+
+}  // namespace schottky::exporter

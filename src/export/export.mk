@@ -1,0 +1,71 @@
+# Builds schottky-export with the stores whose libraries are present. The top Makefile includes
+# this after PGXS.
+
+# A prefix with the libraries under include/ and lib/, if the compiler does not find them itself.
+EXPORT_PREFIX ?=
+EXPORT_CXX ?= $(CXX)
+EXPORT_BUILD ?= build/export
+
+.PHONY: export install-export uninstall-export clean-export
+uninstall: uninstall-export
+clean: clean-export
+
+uninstall-export:
+	rm -f '$(DESTDIR)$(bindir)/schottky-export'
+
+clean-export:
+	rm -rf '$(EXPORT_BUILD)'
+
+# Nothing below may run for other goals: the extension needs none of these libraries.
+ifneq ($(filter export install-export,$(MAKECMDGOALS)),)
+
+export_prefix = $(filter-out /usr,$(EXPORT_PREFIX))
+export_includes = -Isrc $(export_prefix:%=-isystem %/include) -idirafter $(includedir)
+export_libdirs = $(export_prefix:%=%/lib) $(libdir)
+
+# $(call export_has,HEADER) is empty if the compiler cannot find the header.
+export_has = $(shell PATH='$(PATH)' $(EXPORT_CXX) -std=c++20 $(export_includes) -E -x c++ \
+	-include $1 /dev/null >/dev/null 2>&1 && echo yes)
+
+export_stores := $(strip $(if $(call export_has,rocksdb/version.h),rocksdb) \
+	$(if $(call export_has,lmdb.h),lmdb) $(if $(call export_has,hiredis/hiredis.h),valkey))
+export_missing = $(filter-out $(export_stores),rocksdb lmdb valkey)
+export_libs = $(patsubst %,-l%,pq crypto $(subst valkey,hiredis,$(export_stores)))
+
+export_sources = $(filter-out $(export_missing:%=src/export/stores/%.cpp) \
+	$(export_missing:%=src/export/stores/%_connection.cpp), \
+	$(wildcard src/export/*.cpp src/export/stores/*.cpp))
+export_objects = $(export_sources:src/export/%.cpp=$(EXPORT_BUILD)/%.o)
+export_flags = -std=c++20 -O2 -Wall -Wextra $(WERROR) $(export_includes) \
+	-DSCHOTTKY_VERSION=\"$(EXTVERSION)\" $(export_stores:%=-DSCHOTTKY_WITH_%)
+
+export: $(EXPORT_BUILD)/schottky-export
+	@echo 'Built $< with these stores: $(strip $(export_stores) file)$(if \
+		$(export_missing),; no headers were found for: $(export_missing))'
+
+install-export: export
+	$(MKDIR_P) '$(DESTDIR)$(bindir)'
+	$(INSTALL_PROGRAM) $(EXPORT_BUILD)/schottky-export '$(DESTDIR)$(bindir)/'
+
+$(EXPORT_BUILD)/schottky-export: $(export_objects)
+	$(EXPORT_CXX) -o $@ $^ $(export_libdirs:%=-L%) $(export_libdirs:%=-Wl,-rpath,%) \
+		-Wl,--allow-shlib-undefined -pthread $(export_libs)
+
+# These run once per export, and their libraries take long to optimise.
+$(EXPORT_BUILD)/manifest.o $(EXPORT_BUILD)/progress.o: export_extra = -O0
+
+# A release build of RocksDB has no type information for a subclass to refer to.
+$(EXPORT_BUILD)/stores/rocksdb.o: export_extra = -fno-rtti
+
+$(EXPORT_BUILD)/%.o: src/export/%.cpp $(EXPORT_BUILD)/flags
+	$(EXPORT_CXX) $(export_flags) $(export_extra) -MMD -MP -c -o $@ $<
+
+# Rewritten only when it differs, so that a new compiler or library rebuilds the program.
+.PHONY: export-flags
+$(EXPORT_BUILD)/flags: export-flags
+	@$(MKDIR_P) $(@D)/stores
+	@echo $(EXPORT_CXX) $(export_flags) | cmp -s - $@ || echo $(EXPORT_CXX) $(export_flags) >$@
+
+-include $(export_objects:.o=.d)
+
+endif

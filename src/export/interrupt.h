@@ -1,0 +1,29 @@
+// Turns a request to stop into an exception, so that the query is cancelled and staged rows go.
+#pragma once
+
+#include <csignal>
+
+#include "export/error.h"
+
+namespace schottky::exporter {
+
+// The signal that asked us to stop, or 0.
+inline volatile std::sig_atomic_t stop_signal = 0;
+
+// A second signal ends the process at once, which every store survives.
+inline void catch_interrupts() {
+  struct sigaction action = {};
+  action.sa_handler = [](int number) { stop_signal = number; };
+  action.sa_flags = SA_RESETHAND;
+  for (const int number : {SIGINT, SIGTERM, SIGHUP}) {
+    struct sigaction inherited = {};
+    sigaction(number, nullptr, &inherited);
+    if (inherited.sa_handler != SIG_IGN) sigaction(number, &action, nullptr);  // As under nohup.
+  }
+}
+
+inline void check_for_interrupt() {
+  if (stop_signal != 0) throw Error("interrupted");
+}
+
+}  // namespace schottky::exporter

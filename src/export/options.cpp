@@ -1,0 +1,189 @@
+// The command line, read with getopt_long as in PostgreSQL's own tools, which leaves values such
+// as `[1,5]` and the empty string alone.
+#include "export/options.h"
+
+#include <getopt.h>
+
+#include <cstdio>
+#include <span>
+#include <string_view>
+
+#include "export/text.h"
+#include "export/url.h"
+
+namespace schottky::exporter {
+namespace {
+
+constexpr std::size_t kMaxPrefixSize = 255;
+constexpr const char* kSeeHelp = "Try \"schottky-export --help\" for more information.";
+
+constexpr const char* kHelp =
+    R"(schottky-export copies rows into a store, under keys that sort as ORDER BY does.
+
+Usage:
+  schottky-export [OPTION]... --source=SOURCE --order-by=FIELDS --to=TARGET
+  schottky-export [OPTION]... --to=TARGET --scan [VALUE]...
+
+Rows and keys:
+  --source=SOURCE        a relation, or a SELECT
+  --order-by=FIELDS      the key's fields, as after ORDER BY
+  --value=EXPRESSION     the value: bytea as it is, anything else as text
+  --prefix=PREFIX        put this text, or \xHEX, before each key
+  --to=TARGET            rocksdb:DIR, lmdb:DIR, file:PATH, - (standard output),
+                         or valkey://[[USER]:PASSWORD@]HOST[:PORT]/KEY[?db=N]
+
+Modes (the default is a new export):
+  --replace              replace the earlier export under this prefix
+  --append               add rows with new keys to the earlier export
+  --check                list missing, extra and changed rows
+  --scan [VALUE]...      print the rows with these leading fields (\N is NULL)
+  --hex=BYTES            with --scan, give the start of the key in hex instead
+
+Connection options:
+  -d, --dbname=DBNAME    database name, connection string or URL
+  -h, --host=HOSTNAME    database server host or socket directory
+  -p, --port=PORT        database server port
+  -U, --username=NAME    database user name
+  -w, --no-password      never prompt for password
+  -W, --password         force password prompt
+
+General options:
+  -V, --version          output version information, then exit
+  -?, --help             show this help, then exit
+
+Example:
+  schottky-export --source events --order-by 'account, at DESC, id' \
+    --value 'to_jsonb(events)' --to rocksdb:events.db
+
+The exit status is 0 on success, 1 if --check finds differences, and 2 on error.)";
+
+// Only some letters are also short options. The leading colon keeps getopt_long from printing an
+// argument that may hold a password.
+constexpr const char* kShortOptions = ":d:h:p:U:wWV";
+constexpr option kLongOptions[] = {
+    {"source", required_argument, nullptr, 's'},
+    {"order-by", required_argument, nullptr, 'o'},
+    {"value", required_argument, nullptr, 'v'},
+    {"prefix", required_argument, nullptr, 'P'},
+    {"to", required_argument, nullptr, 't'},
+    {"replace", no_argument, nullptr, 'R'},
+    {"append", no_argument, nullptr, 'A'},
+    {"check", no_argument, nullptr, 'C'},
+    {"scan", no_argument, nullptr, 'S'},
+    {"hex", required_argument, nullptr, 'x'},
+    {"dbname", required_argument, nullptr, 'd'},
+    {"host", required_argument, nullptr, 'h'},
+    {"port", required_argument, nullptr, 'p'},
+    {"username", required_argument, nullptr, 'U'},
+    {"no-password", no_argument, nullptr, 'w'},
+    {"password", no_argument, nullptr, 'W'},
+    {"version", no_argument, nullptr, 'V'},
+    {"help", no_argument, nullptr, 'H'},
+    {nullptr, 0, nullptr, 0},
+};
+
+std::string hex_argument(std::string_view digits, const std::string& option) {
+  if (digits.starts_with("\\x")) digits.remove_prefix(2);
+  std::string bytes;
+  if (!from_hex(digits, bytes)) throw Error(option + " needs pairs of hex digits", kSeeHelp);
+  return bytes;
+}
+
+void set_prefix(Options& options, const std::string& text) {
+  options.prefix = text.starts_with("\\x") ? hex_argument(text, "--prefix \\x") : text;
+  if (options.prefix.size() > kMaxPrefixSize) {
+    throw Error("--prefix is longer than " + std::to_string(kMaxPrefixSize) + " bytes");
+  }
+}
+
+void set_mode(Options& options, Mode mode) {
+  if (options.mode != Mode::kCreate && options.mode != mode) {
+    throw Error("give only one of --replace, --append, --check and --scan", kSeeHelp);
+  }
+  options.mode = mode;
+}
+
+// As in psql, a connection string overrides the other options.
+void set_database(Login& login, const std::string& text) {
+  if (text.find('=') == std::string::npos && text.find("://") == std::string::npos) {
+    if (!text.empty()) login.settings["dbname"] = text;
+    return;
+  }
+  for (const auto& [keyword, value] : parse_connection_string(text, "connection string")) {
+    login.settings[keyword] = value;
+  }
+}
+
+// `word` is the last one that getopt_long has finished with.
+Error bad_option(const std::string& word) {
+  const std::string name = word.substr(0, word.find('='));
+  if (optopt == 0) return Error("unrecognized option " + name, kSeeHelp);
+  for (const option& flag : std::span(kLongOptions, std::size(kLongOptions) - 1)) {
+    if (flag.val == optopt && name == std::string("--") + flag.name) {
+      return Error(name + " takes no =VALUE", kSeeHelp);
+    }
+  }
+  return Error(std::string("unrecognized option -") + static_cast<char>(optopt),
+               "If it is a value for --scan, put -- before the values.");
+}
+
+void check_combination(const Options& options) {
+  const bool has_query = !options.source.empty() || !options.order_by.empty() || options.value;
+  if (options.mode == Mode::kScan) {
+    if (has_query) throw Error("--scan takes no --source, --order-by or --value", kSeeHelp);
+    if (!options.leading_values.empty() && !options.leading_bytes.empty()) {
+      throw Error("--scan takes either values or --hex", kSeeHelp);
+    }
+  } else if (!options.leading_values.empty() || !options.leading_bytes.empty()) {
+    throw Error("only --scan takes --hex, or arguments without an option",
+                "Quote SQL as one argument, and put --to before the target.");
+  } else if (options.source.empty() || options.order_by.empty()) {
+    throw Error("--source and --order-by are required", kSeeHelp);
+  }
+  if (options.target.empty()) throw Error("--to is required", kSeeHelp);
+}
+
+}  // namespace
+
+std::optional<Options> parse_options(int argc, char** argv) {
+  Options options;
+  std::string database;
+  const auto answer = [](const char* text) {
+    std::puts(text);
+    return std::nullopt;
+  };
+  for (int code = 0; (code = getopt_long(argc, argv, kShortOptions, kLongOptions, nullptr)) >= 0;) {
+    switch (code) {
+      case 's': options.source = optarg; break;
+      case 'o': options.order_by = optarg; break;
+      case 'v': options.value = optarg; break;
+      case 'P': set_prefix(options, optarg); break;
+      case 't': options.target = optarg; break;
+      case 'R': set_mode(options, Mode::kReplace); break;
+      case 'A': set_mode(options, Mode::kAppend); break;
+      case 'C': set_mode(options, Mode::kCheck); break;
+      case 'S': set_mode(options, Mode::kScan); break;
+      case 'x': options.leading_bytes = hex_argument(optarg, "--hex"); break;
+      case 'd': database = optarg; break;
+      case 'h': options.login.settings["host"] = optarg; break;
+      case 'p': options.login.settings["port"] = optarg; break;
+      case 'U': options.login.settings["user"] = optarg; break;
+      case 'w': options.login.prompt = Prompt::kNever; break;
+      case 'W': options.login.prompt = Prompt::kAlways; break;
+      case 'V': return answer("schottky-export (schottky) " SCHOTTKY_VERSION);
+      case 'H': return answer(kHelp);
+      case ':': throw Error(std::string(argv[optind - 1]) + " needs an argument", kSeeHelp);
+      default:
+        if (optopt == '?') return answer(kHelp);
+        throw bad_option(argv[optind - 1]);
+    }
+  }
+  for (const std::string value : std::span(argv + optind, argv + argc)) {
+    options.leading_values.push_back(value == "\\N" ? std::nullopt : std::optional(value));
+  }
+  set_database(options.login, database);
+  check_combination(options);
+  return options;
+}
+
+}  // namespace schottky::exporter

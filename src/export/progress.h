@@ -1,0 +1,27 @@
+// A progress bar on standard error, if that is a terminal.
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <optional>
+
+namespace schottky::exporter {
+
+class Progress {
+ public:
+  explicit Progress(std::uint64_t estimated_rows);
+  Progress(const Progress&) = delete;
+  Progress& operator=(const Progress&) = delete;
+  ~Progress() { clear(); }
+
+  void show(std::uint64_t rows);
+  void clear() const;
+
+ private:
+  bool on_terminal_;
+  std::uint64_t estimated_rows_;
+  std::optional<std::chrono::steady_clock::time_point> first_row_;
+  std::uint64_t uncounted_rows_ = 0;  // Those that had come by first_row_.
+};
+
+}  // namespace schottky::exporter

@@ -1,0 +1,154 @@
+// A session with PostgreSQL, whose waits can be interrupted.
+#include "export/server.h"
+
+#include <poll.h>
+#include <unistd.h>
+
+#include <array>
+
+#include "export/interrupt.h"
+
+namespace schottky::exporter {
+namespace {
+
+constexpr std::chrono::milliseconds kPulseInterval{100};
+
+std::string trimmed(std::string message) {
+  while (message.ends_with('\n')) message.pop_back();
+  return message;
+}
+
+ServerError error_of(const PGresult* result) {
+  const auto part = [result](int code) {
+    const char* text = PQresultErrorField(result, code);
+    return std::string(text == nullptr ? "" : text);
+  };
+  std::string message = part(PG_DIAG_MESSAGE_PRIMARY);
+  if (message.empty()) message = trimmed(PQresultErrorMessage(result));  // From libpq itself.
+  return {Error(message, part(PG_DIAG_MESSAGE_HINT), part(PG_DIAG_MESSAGE_DETAIL)),
+          part(PG_DIAG_SQLSTATE)};
+}
+
+void ask_for_password(Login& login) {
+  const char* password = getpass("Password: ");
+  if (password != nullptr) login.settings["password"] = password;
+  login.prompt = Prompt::kNever;
+}
+
+}  // namespace
+
+Server::Server(Login& login) {
+  login.settings["client_encoding"] = "UTF8";
+  login.settings.emplace("fallback_application_name", "schottky-export");
+  if (login.prompt == Prompt::kAlways) ask_for_password(login);
+  connect(login);
+  if (PQconnectionNeedsPassword(connection_.get()) != 0 && login.prompt == Prompt::kIfNeeded) {
+    ask_for_password(login);
+    connect(login);
+  }
+  if (PQstatus(connection_.get()) != CONNECTION_OK) {
+    throw Error(trimmed(PQerrorMessage(connection_.get())));
+  }
+
+  const Result schema = query(
+      "SELECT extnamespace::pg_catalog.regnamespace FROM pg_catalog.pg_extension "
+      "WHERE extname OPERATOR(pg_catalog.=) 'schottky'");
+  if (schema.rows() == 0) {
+    throw Error(std::string("database \"") + PQdb(connection_.get()) + "\" lacks the extension",
+                "Run CREATE EXTENSION schottky there, or choose another with --dbname.");
+  }
+  schema_ = schema.text();
+}
+
+// A server that is sorting would not notice for a long time that we have gone.
+Server::~Server() {
+  if (PQtransactionStatus(connection_.get()) == PQTRANS_ACTIVE) send_cancel();
+}
+
+void Server::connect(Login& login) {
+  std::vector<const char*> keywords;
+  std::vector<const char*> values;
+  for (const auto& [keyword, value] : login.settings) {
+    keywords.push_back(keyword.c_str());
+    values.push_back(value.c_str());
+  }
+  keywords.push_back(nullptr);
+  values.push_back(nullptr);
+  connection_.reset(PQconnectdbParams(keywords.data(), values.data(), 0));
+}
+
+Result Server::query(const std::string& sql, const Parameters& parameters) {
+  std::vector<const char*> values;
+  values.reserve(parameters.size());
+  for (const auto& value : parameters) values.push_back(value ? value->c_str() : nullptr);
+  if (PQsendQueryParams(connection_.get(), sql.c_str(), static_cast<int>(values.size()), nullptr,
+                        values.data(), nullptr, nullptr, 0) == 0) {
+    throw lost_connection();
+  }
+  return finish_statement();
+}
+
+std::optional<std::string_view> Server::next_copy_message() {
+  char* data = nullptr;
+  int size = 0;
+  message_.reset();
+  while ((size = PQgetCopyData(connection_.get(), &data, 1)) == 0) receive();
+  message_.reset(data);
+  if (size > 0) return std::string_view(data, size);
+  if (size < -1) throw lost_connection();
+  finish_statement();
+  return std::nullopt;
+}
+
+void Server::cancel_copy() {
+  constexpr std::string_view kQueryCanceled = "57014";
+  send_cancel();
+  try {
+    while (next_copy_message()) continue;
+  } catch (const ServerError& error) {
+    if (error.sqlstate != kQueryCanceled) throw;
+  }
+}
+
+void Server::receive() {
+  pollfd socket = {PQsocket(connection_.get()), POLLIN, 0};
+  poll(&socket, 1, kPulseInterval.count());
+  check_for_interrupt();
+  if (PQconsumeInput(connection_.get()) == 0) throw lost_connection();
+  const auto now = std::chrono::steady_clock::now();
+  if (pulse_ && now - last_pulse_ >= kPulseInterval) {
+    last_pulse_ = now;
+    pulse_();
+  }
+}
+
+Result Server::next_result() {
+  while (PQisBusy(connection_.get()) != 0) receive();
+  return Result(PQgetResult(connection_.get()));
+}
+
+Result Server::finish_statement() {
+  Result result = next_result();
+  const ExecStatusType status = PQresultStatus(result.get());
+  if (status == PGRES_COPY_OUT) return result;
+  if (status == PGRES_COMMAND_OK || status == PGRES_TUPLES_OK) {
+    next_result();
+    return result;
+  }
+  // Unlike next_result(), this keeps the server's own words if it is about to hang up.
+  PQclear(PQgetResult(connection_.get()));
+  throw error_of(result.get());
+}
+
+void Server::send_cancel() const {
+  PGcancel* request = PQgetCancel(connection_.get());
+  std::array<char, 256> ignored{};
+  PQcancel(request, ignored.data(), ignored.size());
+  PQfreeCancel(request);
+}
+
+Error Server::lost_connection() const {
+  return Error("lost the connection to PostgreSQL", "", trimmed(PQerrorMessage(connection_.get())));
+}
+
+}  // namespace schottky::exporter

@@ -1,0 +1,192 @@
+// The rows to export: one snapshot, sorted by the server and read through binary COPY.
+#include "export/source.h"
+
+#include <arpa/inet.h>
+
+#include <cstdlib>
+#include <cstring>
+
+#include "export/text.h"
+
+namespace schottky::exporter {
+namespace {
+
+constexpr Oid kByteaOid = 17;
+constexpr std::size_t kMaxShownLength = 120;
+
+// The server sends each row of a binary COPY as one message, the file's header with the first.
+class CopyMessage {
+ public:
+  explicit CopyMessage(std::string_view bytes) : rest_(bytes) {}
+
+  void skip_header() {
+    constexpr std::size_t kSignatureAndFlags = 15;
+    take(kSignatureAndFlags);
+    take(take_length());
+  }
+
+  // Consumes the count of fields, which is -1 after the last row.
+  bool has_row() { return take(2) != "\xff\xff"; }
+
+  std::optional<std::string_view> take_field() {
+    const std::int32_t length = take_length();
+    if (length < 0) return std::nullopt;
+    return take(length);
+  }
+
+ private:
+  std::string_view take(std::size_t size) {
+    if (size > rest_.size()) throw Error("the server sent a row that is cut short");
+    const std::string_view bytes(rest_.data(), size);
+    rest_.remove_prefix(size);
+    return bytes;
+  }
+
+  std::int32_t take_length() {
+    std::uint32_t length = 0;
+    take(sizeof length).copy(reinterpret_cast<char*>(&length), sizeof length);
+    return static_cast<std::int32_t>(ntohl(length));
+  }
+
+  std::string_view rest_;
+};
+
+std::string abbreviated(std::string_view text) {
+  if (text.size() <= kMaxShownLength) return std::string(text);
+  std::size_t end = kMaxShownLength;
+  while ((text[end] & 0xc0) == 0x80) --end;  // Not within a UTF-8 character.
+  return std::string(text.substr(0, end)) + "...";
+}
+
+}  // namespace
+
+Source::Source(Server& server, const Options& options)
+    : server_(server),
+      prefix_size_(options.prefix.size()),
+      key_(options.prefix),
+      previous_key_(options.prefix) {
+  server.query("BEGIN ISOLATION LEVEL REPEATABLE READ, READ ONLY");
+  const Result described =
+      server.query("SELECT " + server.extension("schottky_query") + "($1, $2, $3), " +
+                       server.extension("schottky_describe") +
+                       "($1, $2), pg_catalog.current_setting('TimeZone'), pg_catalog.to_char("
+                       "pg_catalog.now() AT TIME ZONE 'UTC', 'YYYY-MM-DD\"T\"HH24:MI:SS\"Z\"')",
+                   {options.source, options.order_by, options.value});
+  from_ = " FROM (" + described.text(0, 0) + ") AS q";
+  manifest_.descriptor = Descriptor::parse(described.text(0, 1));
+  manifest_.time_zone = described.text(0, 2);
+  manifest_.exported_at = described.text(0, 3);
+  find_collations();
+  if (options.value) find_value_kind();
+
+  // The first can use an index on the key or the key sort; the second, an index on the fields.
+  const Plan by_key = plan_for("q.key");
+  const Plan by_fields =
+      plan_for(manifest_.descriptor.order_by(manifest_.descriptor.fields.size()));
+  plan_ = by_key.cost <= by_fields.cost ? by_key : by_fields;
+}
+
+// From a row of NULLs. The cast keeps a collation, and lets the call pass where there is none.
+void Source::find_collations() {
+  const std::string names = joined(manifest_.descriptor.fields.size(), [](std::size_t i) {
+    return "(SELECT pg_catalog.pg_collation_for(" + column_name(i) +
+           "::pg_catalog.text) FROM pg_catalog.pg_type WHERE typcollation OPERATOR(pg_catalog.<>) "
+           "0 "
+           "AND oid OPERATOR(pg_catalog.=) pg_catalog.pg_typeof(" +
+           column_name(i) + "))";
+  });
+  const Result found =
+      server_.query("SELECT " + names + " FROM (SELECT) AS one LEFT JOIN (SELECT *" + from_ +
+                    " LIMIT 0) AS q ON true");
+  for (int i = 0; i < found.columns(); ++i) manifest_.collations.push_back(found.text(0, i));
+}
+
+// The server reports a domain as its base type.
+void Source::find_value_kind() {
+  const Result none = server_.query("SELECT q.value" + from_ + " LIMIT 0");
+  manifest_.values = PQftype(none.get(), 0) == kByteaOid ? ValueKind::kBytea : ValueKind::kText;
+}
+
+Source::Plan Source::plan_for(const std::string& order_by) const {
+  Plan plan{"SELECT q.key"};
+  if (manifest_.values != ValueKind::kNone) plan.select += ", q.value";
+  if (manifest_.values == ValueKind::kText) plan.select += "::pg_catalog.text";
+  plan.select += from_ + " ORDER BY " + order_by;
+
+  const std::string top_node = server_.query("EXPLAIN " + plan.select).text();
+  const char* costs = top_node.c_str() + top_node.rfind("..") + 2;
+  char* end = nullptr;
+  plan.cost = std::strtod(costs, &end);
+  plan.rows = std::strtoull(end + std::strlen(" rows="), nullptr, 10);
+  return plan;
+}
+
+void Source::start(std::size_t max_key_size) {
+  max_key_size_ = max_key_size;
+  server_.query("SAVEPOINT before_copy");
+  server_.query("COPY (" + plan_.select + ") TO STDOUT (FORMAT binary)");
+}
+
+std::optional<Row> Source::next() {
+  CopyMessage message(server_.next_copy_message().value_or(""));
+  if (at_first_row_) message.skip_header();
+  if (!message.has_row()) {
+    if (server_.next_copy_message()) throw Error("the server sent data after the last row");
+    return std::nullopt;
+  }
+  const auto key = message.take_field();
+  if (!key) throw Error("the server sent a NULL key");
+  key_.swap(previous_key_);
+  key_.resize(prefix_size_);
+  key_.append(*key);
+  check_key();
+  at_first_row_ = false;
+
+  if (manifest_.values == ValueKind::kNone) return Row{key_, {}};
+  const auto value = message.take_field();
+  if (!value) {
+    refuse_row("a row's value is NULL, which a store cannot tell from an empty one",
+               "Say what to store, as in coalesce(..., ''), or leave such rows out of --source.");
+  }
+  return Row{key_, *value};
+}
+
+void Source::check_key() {
+  if (key_.size() > max_key_size_) {
+    refuse_row("a key has " + std::to_string(key_.size()) + " bytes, and the store allows " +
+                   std::to_string(max_key_size_),
+               "Order by shorter fields, such as left(name, 40) and then an id, or use another "
+               "store.");
+  }
+  if (at_first_row_ || key_ > previous_key_) return;
+  if (key_ == previous_key_) {
+    refuse_row("two rows have the same key",
+               "Add a unique column, such as the primary key, to the end of --order-by.");
+  }
+  refuse_row("the server sent a row out of key order",
+             "A field may be volatile, or an index damaged: see schottky_verify and amcheck.");
+}
+
+// Reading every row's fields for the sake of this message would slow each export.
+void Source::refuse_row(const std::string& message, const std::string& hint) {
+  const std::string key = to_bytea(std::string_view(key_).substr(prefix_size_));
+  const std::string columns = joined(manifest_.descriptor.fields.size(), column_name);
+  std::string detail = "The key is " + abbreviated(key) + ".";
+  try {
+    server_.cancel_copy();
+    server_.query("ROLLBACK TO before_copy");
+    const Result found = server_.query(
+        "SELECT " + columns + from_ + " WHERE q.key OPERATOR(pg_catalog.=) $1 LIMIT 1", {key});
+    if (found.rows() > 0) {
+      const std::string values = joined(found.columns(), [&](std::size_t i) {
+        return abbreviated(found.field(0, static_cast<int>(i)).value_or("null"));
+      });
+      detail = "The row has (" + values + "). " + detail;
+    }
+  } catch (const Error& error) {
+    detail += std::string(" Its row could not be read: ") + error.what();
+  }
+  throw Error(message, hint, detail);
+}
+
+}  // namespace schottky::exporter

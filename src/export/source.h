@@ -1,0 +1,56 @@
+// The rows to export: one snapshot, sorted by the server and read through binary COPY.
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "export/manifest.h"
+#include "export/options.h"
+#include "export/row.h"
+#include "export/server.h"
+
+namespace schottky::exporter {
+
+class Source final : public Cursor {
+ public:
+  // Takes the snapshot and plans the query.
+  Source(Server& server, const Options& options);
+
+  // Lacks only the contents.
+  const Manifest& manifest() const { return manifest_; }
+  std::uint64_t estimated_rows() const { return plan_.rows; }
+
+  // Sets the server to work. Keys longer than `max_key_size`, prefix included, will be refused.
+  void start(std::size_t max_key_size);
+
+  // Fails on a duplicate key or a NULL value.
+  std::optional<Row> next() override;
+
+  // Ends the reading, to fail with the values of the row that next() has just returned.
+  [[noreturn]] void refuse_row(const std::string& message, const std::string& hint);
+
+ private:
+  struct Plan {
+    std::string select;
+    double cost = 0;
+    std::uint64_t rows = 0;
+  };
+
+  void find_collations();
+  void find_value_kind();
+  Plan plan_for(const std::string& order_by) const;
+  void check_key();
+
+  Server& server_;
+  std::string from_;
+  Manifest manifest_;
+  Plan plan_;
+
+  std::size_t prefix_size_;
+  std::size_t max_key_size_ = 0;
+  bool at_first_row_ = true;
+  std::string key_;
+  std::string previous_key_;
+};
+
+}  // namespace schottky::exporter

@@ -1,0 +1,89 @@
+// What every store provides. docs/export.md gives the layouts, which are frozen.
+#pragma once
+
+#include <cstdint>
+#include <limits>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "export/digest.h"
+#include "export/error.h"
+#include "export/row.h"
+
+namespace schottky::exporter {
+
+// The manifests' texts, by prefix.
+using Manifests = std::map<std::string, std::string>;
+
+// The rows that are to take the place of all keys that start with `prefix`.
+struct Load {
+  std::string prefix;
+  Contents previous;  // What the caller found under the prefix.
+  bool had_values = false;
+  bool has_values = false;
+  std::size_t max_manifest_size = 0;
+};
+
+// A write is begin(), put() for each row in key order, and commit(). Until commit() takes effect,
+// in one atomic step, readers see the earlier contents, even if the process is killed.
+// A store that does not exist reads as empty, and appears with its first commit.
+class Store {
+ public:
+  Store() = default;
+  Store(const Store&) = delete;
+  Store& operator=(const Store&) = delete;
+  virtual ~Store() = default;
+
+  // The target as messages show it: without credentials.
+  virtual std::string name() const = 0;
+  virtual std::size_t max_key_size() const { return std::numeric_limits<std::size_t>::max(); }
+
+  virtual Manifests manifests() = 0;
+
+  // The keys that start with `prefix`. The cursor must be gone before commit().
+  virtual std::unique_ptr<Cursor> scan(const std::string& prefix) = 0;
+
+  virtual void begin(const Load& load) = 0;
+  virtual void put(const Row& row) = 0;
+
+  // Fails rather than overwrite what someone else wrote since the store was opened.
+  virtual void commit(const std::string& manifest) = 0;
+
+  // Is called a few times a second while the source is being read.
+  virtual void keep_alive() {}
+
+ protected:
+  Error changed_meanwhile() const {
+    return Error(name() + " was changed by another program meanwhile", "Run the command again.");
+  }
+};
+
+enum class Access : std::uint8_t { kRead, kWrite };
+
+// `target` is the argument of --to.
+std::unique_ptr<Store> open_store(const std::string& target, Access access);
+
+// What the stores' own files share. `location` is what follows the scheme's colon.
+std::unique_ptr<Store> open_rocksdb(const std::string& location, Access access);
+std::unique_ptr<Store> open_lmdb(const std::string& location, Access access);
+std::unique_ptr<Store> open_valkey(const std::string& location, Access access);
+std::unique_ptr<Store> open_file(const std::string& location, Access access);
+std::unique_ptr<Store> open_standard_output();
+
+// The table that holds the manifests, and what stands before the prefix in their keys.
+constexpr const char* kManifestTable = "schottky";
+constexpr const char* kManifestKey = "manifest:";
+
+// Collects manifests from the rows whose keys start with kManifestKey.
+Manifests read_manifests(Cursor& rows);
+
+// The least key above all that start with `prefix`, if there is one.
+std::optional<std::string> end_of(std::string prefix);
+
+class EmptyCursor final : public Cursor {
+  std::optional<Row> next() override { return std::nullopt; }
+};
+
+}  // namespace schottky::exporter

@@ -1,0 +1,34 @@
+// Bytes as text: hex, and the fields of COPY's text format.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace schottky::exporter {
+
+void append_hex(std::string& out, std::string_view bytes);
+std::string to_hex(std::string_view bytes);
+
+// Replaces `out`. Returns false unless `digits` is pairs of hex digits.
+bool from_hex(std::string_view digits, std::string& out);
+
+// `\x00ff`, as PostgreSQL writes a bytea.
+inline std::string to_bytea(std::string_view bytes) { return "\\x" + to_hex(bytes); }
+
+// Escapes what would end a field or a line. NULL is `\N`.
+void append_copy_field(std::string& out, std::optional<std::string_view> field);
+
+// item(0), item(1) and so on, with commas between them.
+template <typename Item>
+std::string joined(std::size_t count, Item item) {
+  std::string list;
+  for (std::size_t i = 0; i < count; ++i) list.append(i == 0 ? "" : ", ").append(item(i));
+  return list;
+}
+
+// "1 row", "2 rows".
+std::string count_of_rows(std::uint64_t count);
+
+}  // namespace schottky::exporter

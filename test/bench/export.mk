@@ -1,0 +1,1 @@
+$(eval $(call program,peak_memory,test/export/peak_memory.cpp,))

@@ -1,0 +1,5 @@
+$(eval $(call program,native_store,test/export/native_store.cpp,-lrocksdb -llmdb -lhiredis))
+
+build/programs/faults.so: test/export/faults.cpp
+	@mkdir -p $(@D)
+	$(CXX) $(filter-out -MMD -MP,$(CXXFLAGS)) -shared -fPIC -o $@ $< -ldl
