@@ -40,8 +40,8 @@ class GlibcLevel {
     std::array<uint32_t, 128> anchors;
     size_t count = 0;
     for (uint8_t byte = 0; byte < 128; ++byte) {
-      if (const auto weight = weight_of(byte); weight && is_anchor(byte))
-        anchors[count++] = *weight;
+      const auto weight = weight_of(byte);
+      if (weight && is_anchor(byte)) anchors[count++] = *weight;
     }
     std::sort(anchors.begin(), anchors.begin() + count);
     code_ = LevelCode({anchors.data(), count}, index > 0);

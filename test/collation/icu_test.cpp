@@ -49,12 +49,10 @@ auto strcoll_of(const IcuCollator& collator) {
   };
 }
 
-void check_random_text(const std::string& locale, size_t families, bool may_refuse) {
-  SCOPED_TRACE(locale);
-  const IcuCollator collator = IcuCollator::open(locale.c_str());
+void check_random_text(const IcuCollator& collator, size_t families, bool may_refuse) {
   ASSERT_EQ(collator.self_test(), Refusal::kNone);
   constexpr size_t kFamily = 30;
-  Texts texts(seed() + locale.size() * locale[0]);
+  Texts texts(seed() + collator.behaviour());
   size_t refused = 0;
   for (size_t i = 0; i < families; ++i) {
     std::vector<Keyed> list;
@@ -66,6 +64,11 @@ void check_random_text(const std::string& locale, size_t families, bool may_refu
     ASSERT_TRUE(all_pairs_agree(list, strcoll_of(collator)));
   }
   EXPECT_LE(refused, may_refuse ? families * kFamily / 2 : 0);
+}
+
+void check_random_text(const std::string& locale, size_t families, bool may_refuse) {
+  SCOPED_TRACE(locale);
+  check_random_text(IcuCollator::open(locale.c_str()), families, may_refuse);
 }
 
 TEST(Icu, OrdinaryCollationsTakeAnyText) {
@@ -234,11 +237,12 @@ TEST(Icu, BehaviourFollowsRulesAndSettings) {
 TEST(Icu, GuardsFollowCustomRules) {
   UErrorCode status = U_ZERO_ERROR;
   const collation::detail::OwnedCollator rules(
-      ucol_openRules(u"[backwards 2] &[last primary ignorable] << x", -1, UCOL_DEFAULT,
+      ucol_openRules(u"[backwards 2] &[last primary ignorable] << x &h < ch < ô", -1, UCOL_DEFAULT,
                      UCOL_DEFAULT, nullptr, &status));
   const IcuCollator collator = IcuCollator::borrow(rules.get());
   EXPECT_EQ(collator.sort_key(u"ay", {}).refusal, Refusal::kNone);
   EXPECT_EQ(collator.sort_key(u"ax", {}).refusal, Refusal::kLooseMark);
+  check_random_text(collator, rounds(), true);
 }
 
 }  // namespace
