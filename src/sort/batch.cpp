@@ -6,7 +6,7 @@
 namespace schottky::sort {
 namespace {
 
-constexpr size_t kFirstBlockSize = 4096;
+constexpr size_t kSmallestBlockSize = 4096;
 constexpr size_t kLargestBlockSize = size_t{32} << 20;
 constexpr size_t kMostScratchEntries = 16384;
 // Neither the scratch entries nor the unused end of a block take more than this part of the budget.
@@ -24,12 +24,15 @@ void prefer_huge_pages([[maybe_unused]] std::span<uint8_t> memory) {
 
 }  // namespace
 
-Batch::Batch(MemoryContext parent, size_t budget, bool descending)
+Batch::Batch(MemoryContext parent, size_t budget, size_t expected_size, bool descending)
     : context_(make_context(parent)),
       budget_(budget),
       scratch_count_(std::min(budget / kBudgetParts / sizeof(Entry), kMostScratchEntries)),
       descending_(descending) {
-  start_with_block(kFirstBlockSize);
+  // malloc keeps one large block for the next query, where it would hand several small ones back to
+  // the kernel. Pages that stay unused cost nothing, so leave a margin.
+  const size_t size = std::clamp(2 * expected_size, kSmallestBlockSize, kLargestBlockSize);
+  start_with_block(size > budget / 2 ? budget : size);
 }
 
 void Batch::sort() {
@@ -45,6 +48,14 @@ void Batch::sort() {
     }
   }
   radix_sort(entries_, index.subspan(count_), [] { CHECK_FOR_INTERRUPTS(); });
+}
+
+size_t Batch::memory_used() const {
+  size_t used = count_ * sizeof(Entry);
+  for (Block* block = first_block_; block != nullptr; block = block->next) {
+    used += block->end - block->begin();
+  }
+  return used;
 }
 
 // One block of the whole budget serves every further run, so its pages are faulted in only once.

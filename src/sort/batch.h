@@ -8,7 +8,8 @@ namespace schottky::sort {
 
 class Batch {
  public:
-  Batch(MemoryContext parent, size_t budget, bool descending);
+  // The expected size of the records is only a hint.
+  Batch(MemoryContext parent, size_t budget, size_t expected_size, bool descending);
 
   // Returns the place for a record, or null if the batch is full. An empty batch takes any record.
   uint8_t* add(size_t size) {
@@ -21,7 +22,7 @@ class Batch {
 
   void sort();
   size_t size() const { return count_; }
-  size_t memory_used() const { return allocated_; }
+  size_t memory_used() const;
 
   // The record of this rank, once sorted. Fetches ahead for a caller that counts upwards.
   Record operator[](size_t rank) const {

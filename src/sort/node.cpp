@@ -76,7 +76,11 @@ void move_to_store(SortNode& node) {
 [[gnu::noinline]] void sort_input(SortNode& node) {
   EState* executor = node.executor();
   if (node.context == nullptr) node.context = make_context(executor->es_query_cxt);
-  node.sorter = create<Sorter>(node.context, node.context, static_cast<size_t>(work_mem) * 1024,
+  const Plan* plan = node.input()->plan;
+  const size_t budget = static_cast<size_t>(work_mem) * 1024;
+  const double expected = plan->plan_rows * static_cast<double>(plan->plan_width + sizeof(Entry));
+  node.sorter = create<Sorter>(node.context, node.context, budget,
+                               static_cast<size_t>(std::min(expected, static_cast<double>(budget))),
                                node.options.descending);
 
   MemoryContext garbage = node.base.ss.ps.ps_ExprContext->ecxt_per_tuple_memory;

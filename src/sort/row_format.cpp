@@ -18,7 +18,7 @@ uint8_t alignment_of(const FormData_pg_attribute& attribute) {
 }
 
 // Most values are too short to be worth a call of memcpy.
-inline void copy(uint8_t* to, const void* source, size_t size) {
+[[gnu::always_inline]] inline void copy(uint8_t* to, const void* source, size_t size) {
   const auto* from = static_cast<const uint8_t*>(source);
   if (size > simd::kShortRun) {
     std::memcpy(to, from, size);

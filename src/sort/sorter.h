@@ -8,11 +8,11 @@ namespace schottky::sort {
 class Sorter {
  public:
   // All memory comes from the context. Call close() before resetting it.
-  Sorter(MemoryContext context, size_t budget, bool descending)
+  Sorter(MemoryContext context, size_t budget, size_t expected_size, bool descending)
       : context_(context),
         budget_(budget),
         descending_(descending),
-        batch_(context, budget - Spill::write_buffer_size(budget), descending) {}
+        batch_(context, budget - Spill::write_buffer_size(budget), expected_size, descending) {}
 
   // Returns the place where the caller must write the key, and the row right after it.
   uint8_t* add(size_t key_size, size_t row_size) {
