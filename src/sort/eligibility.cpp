@@ -32,7 +32,7 @@ bool column_mentions_key(const Var* column, PlannerInfo* root) {
   if (relation == nullptr || relation->rtekind != RTE_SUBQUERY) return false;
   if (relation->subroot != nullptr) {
     TargetEntry* entry = get_tle_by_resno(relation->subroot->parse->targetList, column->varattno);
-    return mentions_key(reinterpret_cast<Node*>(entry), relation->subroot);
+    return mentions_key(pg::node(entry), relation->subroot);
   }
   for (const AppendRelInfo* arm : pg::each<AppendRelInfo>(root->append_rel_list)) {
     if (arm->parent_relid == relation->relid &&

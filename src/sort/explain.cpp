@@ -25,14 +25,14 @@ void explain_outcome(const Outcome& outcome, std::optional<int> worker, ExplainS
 
 }  // namespace
 
-void explain_key(CustomScan* plan, const Options& options, List* ancestors, ExplainState* explain) {
-  auto* key = list_nth_node(TargetEntry, plan->custom_scan_tlist, options.key_column);
-  List* context = set_deparse_context_plan(explain->deparse_cxt, &plan->scan.plan, ancestors);
+void explain_key(Plan* plan, Expr* key, const Options& options, List* ancestors,
+                 ExplainState* explain) {
+  List* context = set_deparse_context_plan(explain->deparse_cxt, plan, ancestors);
   const bool qualify = list_length(explain->rtable) > 1 || explain->verbose;
   const char* nulls = options.nulls_first ? " NULLS FIRST" : " NULLS LAST";
-  char* text = psprintf(
-      "%s%s%s", deparse_expression(reinterpret_cast<Node*>(key->expr), context, qualify, true),
-      options.descending ? " DESC" : "", options.nulls_first == options.descending ? "" : nulls);
+  char* text = psprintf("%s%s%s", deparse_expression(pg::node(key), context, qualify, true),
+                        options.descending ? " DESC" : "",
+                        options.nulls_first == options.descending ? "" : nulls);
   ExplainPropertyList("Sort Key", lappend(NIL, text), explain);
 }
 

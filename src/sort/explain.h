@@ -20,7 +20,8 @@ struct Outcome {
   uint64_t space_used;
 };
 
-void explain_key(CustomScan* plan, const Options& options, List* ancestors, ExplainState* explain);
+void explain_key(Plan* plan, Expr* key, const Options& options, List* ancestors,
+                 ExplainState* explain);
 void explain_outcomes(const Outcome& own, std::span<const Outcome> workers, ExplainState* explain);
 
 }  // namespace schottky::sort

@@ -2,6 +2,7 @@
 #include "sort/node.h"
 
 #include "sort/explain.h"
+#include "sort/key_source.h"
 #include "sort/row_format.h"
 
 extern "C" {
@@ -27,6 +28,7 @@ struct SortNode {
   CustomScanState base;
   Options options;
   int executor_flags;
+  KeySource* keys;
   RowFormat* format;
   MemoryContext context;  // holds the sorter, and is made when first needed
 
@@ -47,6 +49,10 @@ struct SortNode {
 
 SortNode& node_of(CustomScanState* state) { return *reinterpret_cast<SortNode*>(state); }
 
+Expr* key_expression(const CustomScan* plan, const Options& options) {
+  return list_nth_node(TargetEntry, plan->custom_scan_tlist, options.key_column)->expr;
+}
+
 void drop_sorter(SortNode& node) {
   if (node.sorter == nullptr) return;
   std::exchange(node.sorter, nullptr)->close();
@@ -63,9 +69,8 @@ void drop_rows(SortNode& node) {
 // A merge runs only forwards, so a cursor that may scroll reads from a tuplestore instead.
 void move_to_store(SortNode& node) {
   TupleTableSlot* slot = node.result();
-  MemoryContext caller = MemoryContextSwitchTo(node.executor()->es_query_cxt);
-  node.store = tuplestore_begin_heap(true, false, kStoreKilobytes);
-  MemoryContextSwitchTo(caller);
+  node.store = pg::in_context(node.executor()->es_query_cxt,
+                              [] { return tuplestore_begin_heap(true, false, kStoreKilobytes); });
   for (Record record; node.sorter->next(record, node.options.returns_key);) {
     node.format->unpack(record, slot);
     tuplestore_putvalues(node.store, slot->tts_tupleDescriptor, slot->tts_values, slot->tts_isnull);
@@ -76,7 +81,7 @@ void move_to_store(SortNode& node) {
 [[gnu::noinline]] void sort_input(SortNode& node) {
   EState* executor = node.executor();
   if (node.context == nullptr) node.context = make_context(executor->es_query_cxt);
-  const Plan* plan = node.input()->plan;
+  const Plan* plan = node.base.ss.ps.plan;
   const size_t budget = static_cast<size_t>(work_mem) * 1024;
   const double expected = plan->plan_rows * static_cast<double>(plan->plan_width + sizeof(Entry));
   node.sorter = create<Sorter>(node.context, node.context, budget,
@@ -88,10 +93,12 @@ void move_to_store(SortNode& node) {
   for (;;) {
     TupleTableSlot* slot = ExecProcNode(node.input());
     if (TupIsNull(slot)) break;
+    slot_getallattrs(slot);
     MemoryContext caller = MemoryContextSwitchTo(garbage);
-    node.format->pack(slot, *node.sorter);
+    node.format->pack(node.keys->key_of(slot), slot, *node.sorter);
     MemoryContextSwitchTo(caller);
-    if (!garbage->isReset) MemoryContextReset(garbage);
+    // Resetting costs too much to do for every row, so wait until the first block is full.
+    if (garbage->mem_allocated > ALLOCSET_DEFAULT_INITSIZE) MemoryContextReset(garbage);
   }
   executor->es_direction = direction;
   node.sorter->finish();
@@ -140,6 +147,7 @@ void begin(CustomScanState* state, EState* executor, int flags) {
   outerPlanState(state) =
       ExecInitNode(outerPlan(plan), executor, flags & ~(EXEC_FLAG_REWIND | EXEC_FLAG_BACKWARD));
   TupleDesc description = node.result()->tts_tupleDescriptor;
+  node.keys = pg::make<KeySource>(key_expression(plan, node.options), node.options);
   node.format = pg::make<RowFormat>(description, node.options);
   if ((flags & EXEC_FLAG_BACKWARD) != 0) {
     node.store_slot = ExecInitExtraTupleSlot(executor, description, &TTSOpsMinimalTuple);
@@ -195,7 +203,9 @@ void detach_shared(CustomScanState* state) {
 
 void explain(CustomScanState* state, List* ancestors, ExplainState* output) {
   const SortNode& node = node_of(state);
-  explain_key(castNode(CustomScan, state->ss.ps.plan), node.options, ancestors, output);
+  auto* plan = castNode(CustomScan, state->ss.ps.plan);
+  explain_key(&plan->scan.plan, key_expression(plan, node.options), node.options, ancestors,
+              output);
   if (output->analyze) explain_outcomes(node.outcome, node.worker_outcomes, output);
 }
 
@@ -220,7 +230,7 @@ Node* create_state(CustomScan* /*plan*/) {
   auto* node = pg::make<SortNode>();
   NodeSetTag(node, T_CustomScanState);
   node->base.methods = &kExecMethods;
-  return reinterpret_cast<Node*>(node);
+  return pg::node(node);
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 
 #include <cmath>
 
+#include "pg/extension.h"
 #include "sort/eligibility.h"
 #include "sort/node.h"
 #include "sort/options.h"
@@ -14,6 +15,7 @@ extern "C" {
 #include <optimizer/pathnode.h>
 #include <optimizer/paths.h>
 #include <optimizer/planner.h>
+#include <optimizer/tlist.h>
 #include <utils/fmgroids.h>
 #include <utils/guc.h>
 #include <utils/lsyscache.h>
@@ -64,6 +66,33 @@ void set_costs(Path& path, const Path& input) {
 #endif
 }
 
+// If the input's last step is to compute the key, leaves that to the node. Returns the input that
+// the node then needs, with the other columns and any further arguments of the key.
+Path* take_over_key(PlannerInfo* root, Path* input, Options& options) {
+  if (!IsA(input, ProjectionPath)) return input;
+  Path* source = castNode(ProjectionPath, input)->subpath;
+  auto* key = static_cast<Node*>(list_nth(input->pathtarget->exprs, options.key_column));
+  if (!IsA(key, FuncExpr) || !pg::is_key_function(castNode(FuncExpr, key)->funcid) ||
+      contain_volatile_functions(key) || list_member(source->pathtarget->exprs, key)) {
+    return input;
+  }
+
+  List* columns = list_delete_nth_cell(list_copy(input->pathtarget->exprs), options.key_column);
+  for (Node* argument : pg::each<Node>(castNode(FuncExpr, key)->args)) {
+    int column = Options::kConstant;
+    if (!IsA(argument, Const)) {
+      columns = list_append_unique(columns, argument);
+      for (column = 0; !equal(list_nth(columns, column), argument);) ++column;
+    }
+    options.arguments = lappend_int(options.arguments, column);
+  }
+  PathTarget* target = create_empty_pathtarget();
+  target->exprs = columns;
+  return &create_projection_path(root, input->parent, source,
+                                 set_pathtarget_cost_width(root, target))
+              ->path;
+}
+
 // Returns null if the input is better left to the server.
 Path* make_path(PlannerInfo* root, RelOptInfo* ordered, Path* input, const SortGroupClause* clause,
                 bool returns_key) {
@@ -73,14 +102,15 @@ Path* make_path(PlannerInfo* root, RelOptInfo* ordered, Path* input, const SortG
   const auto key = std::ranges::find(labels, clause->tleSortGroupRef);
   if (key == labels.end()) return nullptr;
 
+  Options options = {.key_column = static_cast<int>(key - labels.begin()),
+                     .descending = get_opcode(clause->sortop) == F_BYTEAGT,
+                     .nulls_first = clause->nulls_first,
+                     .returns_key = returns_key,
+                     .arguments = NIL};
   CustomPath* custom = makeNode(CustomPath);
   custom->flags = CUSTOMPATH_SUPPORT_BACKWARD_SCAN;
-  custom->custom_paths = lappend(NIL, input);
-  custom->custom_private = Options{.key_column = static_cast<int>(key - labels.begin()),
-                                   .descending = get_opcode(clause->sortop) == F_BYTEAGT,
-                                   .nulls_first = clause->nulls_first,
-                                   .returns_key = returns_key}
-                               .to_list();
+  custom->custom_paths = lappend(NIL, take_over_key(root, input, options));
+  custom->custom_private = options.to_list();
   custom->methods = &kPathMethods;
 
   Path& path = custom->path;

@@ -52,8 +52,13 @@ RowFormat::RowFormat(TupleDesc description, const Options& options)
   for (Column& column : columns_) {
     index += index == options.key_column;
     const FormData_pg_attribute& attribute = *TupleDescAttr(description, index);
-    column = {kind_of(attribute), alignment_of(attribute), index++,
-              static_cast<size_t>(attribute.attlen), nullptr};
+    column = {kind_of(attribute),
+              alignment_of(attribute),
+              options.input_column(index),
+              index,
+              static_cast<size_t>(attribute.attlen),
+              nullptr};
+    ++index;
   }
 }
 
@@ -73,7 +78,7 @@ RowFormat::Kind RowFormat::kind_of(const FormData_pg_attribute& attribute) {
 inline void RowFormat::measure(Column& column, Datum value) {
   column.address = DatumGetPointer(value);
   if (column.kind == Kind::kVarlena) {
-    auto* stored = reinterpret_cast<varlena*>(DatumGetPointer(value));
+    auto* stored = pg::pointer<varlena>(value);
     if (VARATT_IS_EXTERNAL_EXPANDED(stored)) [[unlikely]] {
       column.address = stored = detoast_external_attr(stored);
     }
@@ -83,46 +88,47 @@ inline void RowFormat::measure(Column& column, Datum value) {
   }
 }
 
-void RowFormat::pack(TupleTableSlot* slot, Sorter& sorter) {
-  slot_getallattrs(slot);
+void RowFormat::pack(NullableDatum key, const TupleTableSlot* slot, Sorter& sorter) {
+  // Locals, because each byte written could alias a member.
   const Datum* values = slot->tts_values;
   const bool* nulls = slot->tts_isnull;
+  const std::span<Column> columns = columns_;
 
   size_t row_size = bitmap_size_;
-  for (Column& column : columns_) {
-    if (nulls[column.index]) continue;
-    if (column.kind >= Kind::kFixed) measure(column, values[column.index]);
+  for (Column& column : columns) {
+    if (nulls[column.input]) continue;
+    if (column.kind >= Kind::kFixed) measure(column, values[column.input]);
     row_size += column.size;
   }
 
-  const bool null_key = nulls[options_.key_column];
-  const ByteView key =
-      null_key ? ByteView{} : pg::bytes_of(pg::detoast(values[options_.key_column]));
-  uint8_t* to = sorter.add(1 + key.size(), row_size);
-  *to++ = null_key ? null_tag_ : kPresentTag;
-  if (!null_key) copy(to, key.data(), key.size());
-  to += key.size();
+  const ByteView bytes = key.isnull ? ByteView{} : pg::bytes_of(pg::detoast(key.value));
+  uint8_t* to = sorter.add(1 + bytes.size(), row_size);
+  *to++ = key.isnull ? null_tag_ : kPresentTag;
+  copy(to, bytes.data(), bytes.size());
+  to += bytes.size();
 
   uint8_t* bitmap = std::exchange(to, to + bitmap_size_);
-  size_t bit = 0;
-  for (const Column& column : columns_) {
-    if (bit % 8 == 0) bitmap[bit / 8] = 0;
-    const Datum value = values[column.index];
-    if (nulls[column.index]) {
-      bitmap[bit / 8] |= 1 << bit % 8;
-    } else if (column.kind == Kind::kInt64) {
-      put<int64>(to, value);
-    } else if (column.kind >= Kind::kFixed) {
-      copy(to, column.address, column.size);
-      to += column.size;
-    } else if (column.kind == Kind::kInt32) {
-      put<int32>(to, value);
-    } else if (column.kind == Kind::kInt16) {
-      put<int16>(to, value);
-    } else {
-      put<char>(to, value);
+  for (size_t first = 0; first < columns.size(); first += 8) {
+    unsigned null_bits = 0;
+    for (size_t bit = 0; bit < std::min<size_t>(8, columns.size() - first); ++bit) {
+      const Column& column = columns[first + bit];
+      const Datum value = values[column.input];
+      if (nulls[column.input]) {
+        null_bits |= 1U << bit;
+      } else if (column.kind == Kind::kInt64) {
+        put<int64>(to, value);
+      } else if (column.kind >= Kind::kFixed) {
+        const size_t size = column.size;
+        copy(std::exchange(to, to + size), column.address, size);
+      } else if (column.kind == Kind::kInt32) {
+        put<int32>(to, value);
+      } else if (column.kind == Kind::kInt16) {
+        put<int16>(to, value);
+      } else {
+        put<char>(to, value);
+      }
     }
-    ++bit;
+    *bitmap++ = null_bits;
   }
 }
 
@@ -161,34 +167,29 @@ void RowFormat::unpack(const Record& record, TupleTableSlot* slot) {
     return PointerGetDatum(aligned);
   };
 
-  size_t bit = 0;
-  for (const Column& column : columns_) {
-    const bool null = (bitmap[bit / 8] >> bit % 8 & 1) != 0;
-    ++bit;
-    nulls[column.index] = null;
-    Datum& value = values[column.index];
-    if (null) {
-      value = 0;
-    } else if (column.kind == Kind::kInt64) {
-      value = get<int64>(from);
-    } else if (column.kind == Kind::kVarlena) {
-      if (VARATT_IS_1B(from)) {
-        value = take(VARSIZE_ANY(from), 1);
-      } else {
-        const auto header = load<varattrib_4b>(from);
-        value = take(VARSIZE(&header), column.alignment);
-      }
-    } else if (column.kind == Kind::kInt32) {
-      value = get<int32>(from);
-    } else if (column.kind == Kind::kFixed) {
-      value = take(column.size, column.alignment);
-    } else if (column.kind == Kind::kInt16) {
-      value = get<int16>(from);
-    } else if (column.kind == Kind::kInt8) {
-      value = get<char>(from);
-    } else {
-      value = take(std::strlen(reinterpret_cast<const char*>(from)) + 1, 1);
+  const auto value_of = [&](const Column& column) {
+    if (column.kind == Kind::kInt64) return get<int64>(from);
+    if (column.kind == Kind::kVarlena) {
+      if (VARATT_IS_1B(from)) return take(VARSIZE_ANY(from), 1);
+      const auto header = load<varattrib_4b>(from);
+      return take(VARSIZE(&header), column.alignment);
     }
+    if (column.kind == Kind::kInt32) return get<int32>(from);
+    if (column.kind == Kind::kFixed) return take(column.size, column.alignment);
+    if (column.kind == Kind::kInt16) return get<int16>(from);
+    if (column.kind == Kind::kInt8) return get<char>(from);
+    return take(std::strlen(reinterpret_cast<const char*>(from)) + 1, 1);
+  };
+
+  // A marker above the bits tells when a byte of the bitmap is used up.
+  unsigned null_bits = 1;
+  for (const Column& column : columns_) {
+    if (null_bits == 1) null_bits = *bitmap++ | 0x100;
+    const bool null = (null_bits & 1) != 0;
+    null_bits >>= 1;
+    const int output = column.output;
+    values[output] = null ? 0 : value_of(column);
+    nulls[output] = null;
   }
 }
 

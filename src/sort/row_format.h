@@ -18,8 +18,8 @@ class RowFormat {
  public:
   RowFormat(TupleDesc description, const Options& options);
 
-  // May leave garbage in the current memory context.
-  void pack(TupleTableSlot* slot, Sorter& sorter);
+  // The slot must be deformed. May leave garbage in the current memory context.
+  void pack(NullableDatum key, const TupleTableSlot* slot, Sorter& sorter);
   // The slot must be virtual. Its values last as long as the record, or until the next call.
   void unpack(const Record& record, TupleTableSlot* slot);
 
@@ -29,7 +29,8 @@ class RowFormat {
   struct Column {
     Kind kind;
     uint8_t alignment;
-    int index;
+    int input;
+    int output;
     size_t size;          // for kVarlena and kCString, that of the value being packed
     const void* address;  // of the value being packed, if it is passed by reference
   };

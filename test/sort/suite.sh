@@ -92,12 +92,18 @@ check 'sort: a toasted key' agrees \
   'SELECT md5(bytes), id FROM wide ORDER BY coalesce(bytes, schottky_key(id))'
 check 'sort: expanded values, C strings, records and constants' agrees \
   "SELECT id, expanded(id), textout(name), items, 1, 1, id FROM items ORDER BY schottky_key(at, id)"
+check 'sort: a key of expressions, constants and columns that are not selected' agrees \
+  "SELECT id, shelf + 1 FROM items ORDER BY schottky_key(shelf + 1, NULL::int, 7, upper(name), at, at, id)"
+check 'sort: a VARIADIC key' agrees 'SELECT id FROM items ORDER BY schottky_key(VARIADIC ARRAY[shelf, id])'
+check 'sort: a key that the query groups by' agrees 'SELECT schottky_key(at), count(*) FROM items GROUP BY ROLLUP (1) ORDER BY 1 DESC'
 check 'sort: no columns but the key' agrees 'SELECT FROM items ORDER BY schottky_key(tag)' \
   'SELECT count(*) FROM (SELECT FROM items ORDER BY schottky_key(tag)) AS sorted'
 check 'sort: no rows and one row' same_output \
   'SELECT id FROM items WHERE id + 0 < 1 ORDER BY schottky_key(id);
    SELECT id FROM items WHERE id + 0 < 2 ORDER BY schottky_key(id)'
 
+sql -c "SELECT schottky_define('item_key', 'name text DESC, id bigint')" >/dev/null
+check 'sort: a defined key function' agrees 'SELECT id FROM items ORDER BY item_key(name, id)'
 check 'sort: a view' agrees 'SELECT id FROM keyed ORDER BY key'
 check 'sort: a security barrier' agrees 'SELECT id FROM guarded ORDER BY key DESC'
 check 'sort: a partitioned table' agrees 'SELECT * FROM parts ORDER BY schottky_key(name, id)'
@@ -195,6 +201,12 @@ planning() {
   ordinary fails_with 'a plan with' plan_has "$NODE" 'SELECT * FROM keyed ORDER BY key'
 }
 check 'sort: is offered only where it serves' planning
+
+check 'sort: needs the privilege to call the key function' \
+  fails_with 'permission denied for function schottky_key' sql -c "
+    CREATE ROLE sort_guest; GRANT SELECT ON items TO sort_guest;
+    REVOKE EXECUTE ON ALL FUNCTIONS IN SCHEMA public FROM PUBLIC; SET ROLE sort_guest;
+    SELECT id FROM items ORDER BY schottky_key(id)"
 
 explains() {
   local query='SELECT id FROM items ORDER BY schottky_key(id) DESC NULLS LAST'
