@@ -36,6 +36,12 @@ SELECT * FROM schottky_decode(schottky_key(ARRAY[1, NULL])) AS (n positive[]);
 SELECT * FROM schottky_decode(schottky_key(schottky_uint1(200), schottky_int16(-1e30), schottky_uint8(0)))
   AS (a schottky_uint1_t, b schottky_int16_t, c schottky_uint8_t);
 
+CREATE EXTENSION isn;
+CREATE DOMAIN barcode AS upc NOT NULL;
+SELECT * FROM schottky_decode(schottky_key('000000000000'::barcode)) AS (code barcode);
+DROP DOMAIN barcode;
+DROP EXTENSION isn;
+
 -- A nested record needs a named composite. Dropped columns take no field.
 CREATE TABLE place (gone int, x int, gone_too int, label text);
 ALTER TABLE place DROP gone, DROP gone_too;

@@ -17,6 +17,9 @@ struct Type {
   Oid collation;
 };
 
+// See flat.h.
+enum class Flat : uint8_t { kNo, kInt8, kInt4, kTimestamp, kDate, kVarlena };
+
 // Codecs live in a memory context and are never destroyed.
 class Codec {
  public:
@@ -45,6 +48,8 @@ class Codec {
   Collation* collation = nullptr;
   bool holds_text = false;  // in the database's encoding
   bool folds_case = false;
+
+  Flat flat = Flat::kNo;
 
   // Why no value can be restored from the payload, or nullptr.
   const char* undecodable = nullptr;

@@ -3,8 +3,9 @@
 
 extern "C" {
 #include <catalog/pg_collation.h>
+#include <executor/executor.h>
 #include <parser/parse_coerce.h>
-#include <utils/builtins.h>
+#include <utils/lsyscache.h>
 #include <utils/typcache.h>
 }
 
@@ -50,21 +51,34 @@ class WithTypmod final : public Checked {
   FmgrInfo coercion_ = {};
 };
 
+// Runs the server's own cast to the domain. domain_check() would want a binary input function,
+// which the isn types lack.
 class WithDomain final : public Checked {
  public:
-  WithDomain(Codec* inner, Oid domain) : Checked(inner), domain_(domain) {}
+  WithDomain(Codec* inner, Oid domain) : Checked(inner), context_(CreateStandaloneExprContext()) {
+    auto* value = makeNode(CaseTestExpr);
+    value->typeId = getBaseType(domain);
+    value->typeMod = -1;
+    auto* cast = makeNode(CoerceToDomain);
+    cast->arg = &value->xpr;
+    cast->resulttype = domain;
+    cast_ = ExecInitExpr(&cast->xpr, nullptr);
+  }
 
  private:
-  Datum decode(Reader& in) override {
-    const Datum value = decode_unchecked(in);
-    domain_check(value, false, domain_, &cache_, context_);
+  Datum decode(Reader& in) override { return check(decode_unchecked(in), false); }
+  void check_null() override { check(0, true); }
+
+  Datum check(Datum value, bool is_null) {
+    context_->caseValue_datum = value;
+    context_->caseValue_isNull = is_null;
+    ExecEvalExprSwitchContext(cast_, context_, &is_null);
+    ReScanExprContext(context_);
     return value;
   }
-  void check_null() override { domain_check(0, true, domain_, &cache_, context_); }
 
-  Oid domain_;
-  void* cache_ = nullptr;
-  MemoryContext context_ = CurrentMemoryContext;
+  ExprContext* context_;
+  ExprState* cast_;
 };
 
 }  // namespace

@@ -5,12 +5,14 @@ extern "C" {
 #include <utils/memutils.h>
 }
 
+#include "codec/flat.h"
+
 namespace schottky::codec {
 namespace {
 
 constexpr size_t kMaxKeySize = MaxAllocSize - VARHDRSZ;
-// The vector paths need a little room beyond what they write.
-constexpr size_t kSlack = 28;
+// The fast paths need a little room beyond what they write.
+constexpr size_t kSlack = 76;
 // Beyond this the allocator would go to malloc for every row, however short its key.
 constexpr size_t kMaxExpectedSize = 4096;
 
@@ -38,21 +40,20 @@ Buffer grow(Buffer buffer, size_t needed) {
           errhint("Replace it with a value that the type's input function accepts."));
 }
 
-class KeyReader : public Reader {
+// Turns the reader's first fault into an error.
+class FaultReporter final : public Reader::Listener {
  public:
-  KeyReader(ByteView key, Buffer scratch, std::span<const Field> fields)
-      : Reader(key, scratch, report), fields_(fields) {}
+  explicit FaultReporter(std::span<const Field> fields) : fields_(fields) {}
 
-  size_t index = 0;
+  size_t index = 0;  // of the field being read
 
  private:
-  [[noreturn]] static void report(const Reader& reader) {
-    const auto& in = static_cast<const KeyReader&>(reader);
-    const bool past_end = in.index == in.fields_.size();
+  void on_fault(const char* reason, size_t offset) const override {
+    const bool past_end = index == fields_.size();
     ereport(ERROR, errcode(ERRCODE_INVALID_BINARY_REPRESENTATION),
             errmsg("malformed key %s field %zu at byte offset %zu: %s", past_end ? "after" : "in",
-                   past_end ? in.index : in.index + 1, in.offset(), in.fault()),
-            errhint("%s", in.likely_mismatch()));
+                   past_end ? index : index + 1, offset, reason),
+            errhint("%s", likely_mismatch()));
   }
 
   const char* likely_mismatch() const {
@@ -79,19 +80,23 @@ const char* spell(Order order) {
   return kSpellings[static_cast<size_t>(order)];
 }
 
-bytea* KeyCodec::encode(const NullableDatum* values) {
+template <bool kFlat>
+[[gnu::flatten]] bytea* KeyCodec::encode_fields(const NullableDatum* values) {
   const size_t size = expected_size_ + kSlack;
   Writer out({static_cast<uint8_t*>(palloc(VARHDRSZ + size)) + VARHDRSZ, size}, grow);
 
   for (const Field& field : fields_) {
     const auto [value, is_null] = *values++;
-    if (field.codec == nullptr) {
+    if (!kFlat && field.codec == nullptr) {
       if (is_null) refuse_null_field(&field - fields_.data());
       out.raw(pg::bytes_of(pg::detoast(value)));
     } else if (is_null) {
       out.null_field(field.order);
     } else {
-      out.field(field.order, [&, value = value] { field.codec->encode(out, value); });
+      out.field(field.order, [&, value = value] {
+        if constexpr (kFlat) return write_flat(out, field.codec->flat, value);
+        field.codec->encode(out, value);
+      });
     }
   }
   if (out.fault() != nullptr) refuse_value(out.fault());
@@ -105,6 +110,9 @@ bytea* KeyCodec::encode(const NullableDatum* values) {
   return key;
 }
 
+template bytea* KeyCodec::encode_fields<true>(const NullableDatum*);
+template bytea* KeyCodec::encode_fields<false>(const NullableDatum*);
+
 void KeyCodec::decode(ByteView key, Datum* values, bool* nulls) const {
   // Nothing grows when it is unescaped.
   std::array<uint8_t, 1024> small;
@@ -112,14 +120,15 @@ void KeyCodec::decode(ByteView key, Datum* values, bool* nulls) const {
   const Buffer scratch =
       is_large ? Buffer(static_cast<uint8_t*>(palloc(key.size())), key.size()) : small;
 
-  KeyReader in(key, scratch, fields_);
-  for (; in.index < fields_.size(); ++in.index) {
-    Codec& codec = *fields_[in.index].codec;
+  FaultReporter reporter(fields_);
+  Reader in(key, scratch, &reporter);
+  for (const auto& [codec, order, type] : fields_) {
     Datum value = 0;
-    const bool present = in.field(fields_[in.index].order, [&] { value = codec.decode(in); });
-    if (!present) codec.check_null();
-    values[in.index] = value;
-    nulls[in.index] = !present;
+    const bool present = in.field(order, [&, codec = codec] { value = codec->decode(in); });
+    if (!present) codec->check_null();
+    *values++ = value;
+    *nulls++ = !present;
+    ++reporter.index;
   }
   in.require(in.remaining() == 0, "bytes are left over");
   if (is_large) pfree(scratch.data());

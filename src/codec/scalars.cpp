@@ -12,20 +12,19 @@ extern "C" {
 #include <utils/varbit.h>
 }
 
+#include "codec/flat.h"
 #include "kernel/addresses.h"
-#include "kernel/temporal.h"
 
 namespace schottky::codec {
 namespace {
 
-// `Stored` is the C type whose bits the datum holds.
 template <Kind K, class Stored = typename K::Value>
 class ByValue final : public Codec {
-  using Value = typename K::Value;
+ public:
+  explicit ByValue(Flat form = Flat::kNo) { flat = form; }
 
-  void encode(Writer& out, Datum value) override {
-    K::write(out, std::bit_cast<Value>(static_cast<Stored>(value)));
-  }
+ private:
+  void encode(Writer& out, Datum value) override { write_by_value<K, Stored>(out, value); }
   Datum decode(Reader& in) override {
     return static_cast<Datum>(std::bit_cast<Stored>(K::read(in)));
   }
@@ -101,9 +100,11 @@ class Inet final : public Codec {
 };
 
 class Bytea final : public Codec {
-  void encode(Writer& out, Datum value) override {
-    kind::Bytes::write(out, pg::bytes_of(pg::detoast(value)));
-  }
+ public:
+  Bytea() { flat = Flat::kVarlena; }
+
+ private:
+  void encode(Writer& out, Datum value) override { write_varlena(out, value); }
   Datum decode(Reader& in) override {
     return PointerGetDatum(pg::make_varlena(kind::Bytes::read(in)));
   }
@@ -135,15 +136,17 @@ using pg::make;
 Codec* make_bool(Resolver&, const Type&) { return make<ByValue<kind::Bool>>(); }
 Codec* make_char(Resolver&, const Type&) { return make<ByValue<kind::Uint8, char>>(); }
 Codec* make_int2(Resolver&, const Type&) { return make<ByValue<kind::Int16>>(); }
-Codec* make_int4(Resolver&, const Type&) { return make<ByValue<kind::Int32>>(); }
-Codec* make_int8(Resolver&, const Type&) { return make<ByValue<kind::Int64>>(); }
+Codec* make_int4(Resolver&, const Type&) { return make<ByValue<kind::Int32>>(Flat::kInt4); }
+Codec* make_int8(Resolver&, const Type&) { return make<ByValue<kind::Int64>>(Flat::kInt8); }
 Codec* make_oid(Resolver&, const Type&) { return make<ByValue<kind::Uint32>>(); }
 Codec* make_uint8(Resolver&, const Type&) { return make<ByValue<kind::Uint64>>(); }
 Codec* make_float4(Resolver&, const Type&) { return make<ByValue<kind::Float32, int32>>(); }
 Codec* make_float8(Resolver&, const Type&) { return make<ByValue<kind::Float64, int64>>(); }
-Codec* make_date(Resolver&, const Type&) { return make<ByValue<kind::Date>>(); }
+Codec* make_date(Resolver&, const Type&) { return make<ByValue<kind::Date>>(Flat::kDate); }
 Codec* make_time(Resolver&, const Type&) { return make<ByValue<kind::Time>>(); }
-Codec* make_timestamp(Resolver&, const Type&) { return make<ByValue<kind::Timestamp>>(); }
+Codec* make_timestamp(Resolver&, const Type&) {
+  return make<ByValue<kind::Timestamp>>(Flat::kTimestamp);
+}
 Codec* make_uuid(Resolver&, const Type&) { return make<Octets<kind::Uuid>>(); }
 Codec* make_macaddr(Resolver&, const Type&) { return make<Octets<kind::Mac48>>(); }
 Codec* make_macaddr8(Resolver&, const Type&) { return make<Octets<kind::Mac64>>(); }

@@ -75,6 +75,7 @@ Codec* make_string(Resolver& resolver, Oid collation_oid) {
   Codec* codec = collation.bytewise() ? static_cast<Codec*>(pg::make<Bytewise<Form>>())
                                       : pg::make<Collated<Form>>();
   codec->collation = &collation;
+  if (std::is_same_v<Form, Text> && collation.bytewise()) codec->flat = Flat::kVarlena;
   if (!collation.deterministic()) {
     codec->undecodable = "Under a nondeterministic collation, different strings share one key.";
   }

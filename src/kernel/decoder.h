@@ -18,7 +18,7 @@ class Decoder {
 
   // The next field. It is empty for a NULL, and after an error.
   template <Kind K>
-  [[nodiscard]] Nullable<K> next(Order order) {
+  [[nodiscard, gnu::always_inline, gnu::flatten]] Nullable<K> next(Order order) {
     if (!is_valid(order)) in_.fail("invalid order", Status::kInvalidOrder);
     typename K::Value value{};
     if (!in_.field(order, [&] { value = K::read(in_); }) || !ok()) return std::nullopt;
@@ -26,7 +26,7 @@ class Decoder {
   }
 
   // Refuses bytes that are left over. Leave it out to read only a key's leading fields.
-  [[nodiscard]] Status finish() {
+  [[nodiscard, gnu::flatten]] Status finish() {
     in_.require(remaining() == 0, "bytes are left over");
     return status();
   }

@@ -46,7 +46,6 @@ alignas(16) inline constexpr ShuffleTable kDropMarked = make_shuffle_table<false
 template <class Isa>
 [[gnu::always_inline]] inline void shuffle_group(const uint8_t* from, uint8_t* to,
                                                  const std::array<uint8_t, 16>& row, uint8_t mask) {
-  using Halves [[gnu::vector_size(16)]] = uint64_t;
   uint64_t group;
   Vector16 picks;
   load(group, from);
@@ -84,6 +83,29 @@ template <class Isa>
   lanes ^= mask;
   store(to, lanes);
 }
+
+// Copies the bytes before the first `stop`, and returns their count. `size` is kShortRun or more.
+// Most values have no zero at all, and this is all that they need.
+struct CopyRun {
+  template <class Isa>
+  [[gnu::always_inline]] static size_t run(const uint8_t* from, size_t size, uint8_t* to,
+                                           uint8_t stop, uint8_t mask) {
+    constexpr size_t kWidth = sizeof(typename Isa::Vector);
+    constexpr size_t kBlock = kStride * kWidth;
+    size_t at = 0;
+    while (at + kBlock <= size && copy_unless<Isa, kStride>(stop, from + at, to + at, mask)) {
+      at += kBlock;
+    }
+    for (; at < size; at += kWidth) {
+      // The last vector overlaps bytes that are done.
+      at = std::min(at, size - kWidth);
+      const uint32_t found = matches<Isa>(from + at, stop);
+      copy_vector<Isa>(from + at, to + at, mask);
+      if (found != 0) return at + std::countr_zero(found);
+    }
+    return size;
+  }
+};
 
 // Whether the zero at `at` has its `depth` fill bytes. If not, it starts a terminator or a fault.
 inline bool is_escaped(const uint8_t* at, const uint8_t* end, size_t depth, uint8_t mask) {

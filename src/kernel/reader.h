@@ -12,17 +12,21 @@ namespace schottky {
 // The first fault sticks. After it, reads give zeros and every nested value is at its end.
 class Reader {
  public:
-  // Told of the first fault. It need not return.
-  using OnFault = void (*)(const Reader&);
+  // Told of the first fault. It need not return. It does not get the reader, which could then not
+  // be kept in registers.
+  class Listener {
+   public:
+    virtual void on_fault(const char* reason, size_t offset) const = 0;
+  };
 
   // Values of variable length are placed in `scratch`, one after another.
-  Reader(ByteView key, Buffer scratch, OnFault on_fault = nullptr)
+  Reader(ByteView key, Buffer scratch, const Listener* listener = nullptr)
       : key_(key),
         cursor_(key.data()),
         end_(cursor_ + key.size()),
         scratch_(scratch.data()),
         scratch_end_(scratch_ + scratch.size()),
-        on_fault_(on_fault) {}
+        listener_(listener) {}
 
   ByteView key() const { return key_; }
   size_t offset() const { return static_cast<size_t>(cursor_ - key_.data()); }
@@ -33,12 +37,12 @@ class Reader {
   Status status() const { return status_; }
   const char* fault() const { return fault_; }
 
-  [[gnu::cold]] void fail(const char* reason, Status status = Status::kMalformedKey) {
+  void fail(const char* reason, Status status = Status::kMalformedKey) {
     if (!ok()) return;
     status_ = status;
     fault_ = reason;
     end_ = cursor_;
-    if (on_fault_ != nullptr) on_fault_(*this);
+    if (listener_ != nullptr) listener_->on_fault(reason, offset());
   }
 
   void require(bool holds, const char* reason) {
@@ -58,10 +62,9 @@ class Reader {
   }
 
   uint8_t tag() {
-    if (cursor_ != end_ && (*cursor_ ^ mask_) > 1) [[unlikely]] {
-      fail("a field's tag is neither 00 nor 01");
-    }
-    return byte();
+    const uint8_t value = byte();
+    require(value <= 1, "a field's tag is neither 00 nor 01");
+    return value;
   }
 
   template <class ReadContents>
@@ -69,7 +72,8 @@ class Reader {
     ++depth_;
     read_contents();
     --depth_;
-    require(big_endian<uint16_t>() == 0, "a value lacks its terminator");
+    const int terminator = depth_ == 0 ? big_endian<uint16_t>() : byte() | byte();
+    require(terminator == 0, "a value lacks its terminator");
   }
 
   // Whether the contents of the innermost escaped() are used up.
@@ -86,7 +90,7 @@ class Reader {
     const uint8_t value = *cursor_ ^ mask_;
     if (depth_ != 0 && value == 0) {
       if (!simd::is_escaped(cursor_, end_, depth_, mask_)) [[unlikely]] {
-        fail("a nested value ends early or has a bad escape");
+        fail(kBadEscape);
         return 0;
       }
       cursor_ += depth_;
@@ -97,8 +101,10 @@ class Reader {
 
   template <std::unsigned_integral T>
   T big_endian() {
-    if (depth_ != 0 || static_cast<size_t>(end_ - cursor_) < sizeof(T)) {
-      return bytewise_big_endian<T>();
+    if (depth_ != 0) return bytewise_big_endian<T>();
+    if (static_cast<size_t>(end_ - cursor_) < sizeof(T)) [[unlikely]] {
+      fail(kCutOff);
+      return 0;
     }
     T value;
     simd::load(value, cursor_);
@@ -108,30 +114,33 @@ class Reader {
 
   // The remaining contents of the innermost escaped().
   Buffer rest() {
-    const size_t run = simd::find_short(key_.data(), cursor_, end_, mask_);
-    if (run < simd::kShortRun && run <= scratch_room() &&
-        !simd::is_escaped(cursor_ + run, end_, depth_, mask_)) [[likely]] {
-      return take_short(run);
+    uint8_t* const start = scratch_;
+    take_run(0);
+    if (!at_end()) {
+      const auto done =
+          simd::run<simd::Unescape>(cursor_, end_, scratch_, scratch_end_, depth_, mask_);
+      cursor_ = done.from;
+      scratch_ = done.to;
+      if (!at_end()) fail(kNoRoom, Status::kShortBuffer);
     }
-    return long_rest();
+    return {start, scratch_};
   }
 
   void skip_rest() {
-    while (skip_to(0), !at_end()) cursor_ += 1 + depth_;
+    for (;;) {
+      const size_t run = simd::find_short(key_.data(), cursor_, end_, mask_);
+      cursor_ += run;
+      if (run == simd::kShortRun) continue;
+      if (at_end()) return;
+      cursor_ += 1 + depth_;
+    }
   }
 
   // The bytes before `stop`, which is consumed. None of them may be zero.
   Buffer until(uint8_t stop) {
     uint8_t* const start = scratch_;
-    for (size_t run = simd::kShortRun; run == simd::kShortRun;) {
-      run = simd::find_short(key_.data(), cursor_, end_, stop ^ mask_);
-      if (run > scratch_room()) {
-        fail(kNoRoom, Status::kShortBuffer);
-        break;
-      }
-      take_short(run);
-    }
-    byte();
+    take_run(stop);
+    if (byte() != stop) fail(kNoRoom, Status::kShortBuffer);
     return {start, scratch_};
   }
 
@@ -152,45 +161,57 @@ class Reader {
   // A reader for looking ahead, whose faults do not reach this one.
   Reader fork() const {
     Reader copy = *this;
-    copy.on_fault_ = nullptr;
+    copy.listener_ = nullptr;
     return copy;
   }
 
  private:
   static constexpr const char* kCutOff = "the key ends too early";
+  static constexpr const char* kBadEscape = "a nested value ends early or has a bad escape";
   static constexpr const char* kNoRoom = "the scratch buffer is too small";
 
   size_t scratch_room() const { return static_cast<size_t>(scratch_end_ - scratch_); }
 
   template <std::unsigned_integral T>
   T bytewise_big_endian() {
+    constexpr size_t kWord = sizeof(uint64_t);
     T value = 0;
-    for (size_t i = 0; i < sizeof(T); ++i) value = static_cast<T>(value << 8 | byte());
+    if (depth_ >= kWord || static_cast<size_t>(end_ - cursor_) < sizeof(T) * (depth_ + 1) + kWord) {
+      for (size_t i = 0; i < sizeof(T); ++i) value = static_cast<T>(value << 8 | byte());
+      return value;
+    }
+
+    // Zeros fall unpredictably in numbers, so this checks and skips their fill without a branch.
+    const uint64_t fill = ~(UINT64_MAX >> 8 * depth_) >> 8;
+    uint64_t missing = 0;
+    const uint8_t* from = cursor_;
+#pragma GCC unroll 8
+    for (size_t i = 0; i < sizeof(T); ++i) {
+      uint64_t word;
+      simd::load(word, from);
+      word = swap_big_endian(word) ^ widen_mask<uint64_t>(mask_);
+      const uint64_t if_zero = -uint64_t{*from == mask_};
+      missing |= fill & ~word & if_zero;
+      from += 1 + (depth_ & if_zero);
+      value = static_cast<T>(value << 8 | word >> 56);
+    }
+    require(missing == 0, kBadEscape);
+    if (ok()) cursor_ = from;
     return value;
   }
 
-  Buffer take_short(size_t size) {
-    const uint8_t* const from = cursor_;
-    uint8_t* const to = scratch_;
-    cursor_ += size;
-    scratch_ += size;
-    simd::copy_short(from, size, to, mask_);
-    return {to, size};
-  }
-
-  void skip_to(uint8_t stop) {
-    for (size_t run = simd::kShortRun; run == simd::kShortRun; cursor_ += run) {
-      run = simd::find_short(key_.data(), cursor_, end_, stop ^ mask_);
+  // Moves the bytes before the next `stop` to the scratch buffer, as far as they fit.
+  void take_run(uint8_t stop) {
+    const uint8_t wanted = stop ^ mask_;
+    size_t run = std::min(simd::find_short(key_.data(), cursor_, end_, wanted), scratch_room());
+    if (run < simd::kShortRun) {
+      simd::copy_short(cursor_, run, scratch_, mask_);
+    } else {
+      const size_t most = std::min(static_cast<size_t>(end_ - cursor_), scratch_room());
+      run = simd::run<simd::CopyRun>(cursor_, most, scratch_, wanted, mask_);
     }
-  }
-
-  [[gnu::noinline]] Buffer long_rest() {
-    uint8_t* const start = scratch_;
-    const auto done = simd::run<simd::Unescape>(cursor_, end_, start, scratch_end_, depth_, mask_);
-    cursor_ = done.from;
-    scratch_ = done.to;
-    if (!at_end()) fail(kNoRoom, Status::kShortBuffer);
-    return {start, scratch_};
+    cursor_ += run;
+    scratch_ += run;
   }
 
   ByteView key_;
@@ -198,7 +219,7 @@ class Reader {
   const uint8_t* end_;
   uint8_t* scratch_;
   uint8_t* scratch_end_;
-  OnFault on_fault_;
+  const Listener* listener_;
   size_t depth_ = 0;
   const char* fault_ = nullptr;
   Status status_ = Status::kOk;

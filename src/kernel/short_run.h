@@ -45,14 +45,25 @@ template <class Word>
 // Anything in [floor, end) may be read.
 [[gnu::always_inline]] inline size_t find_short(const uint8_t* floor, const uint8_t* from,
                                                 const uint8_t* end, uint8_t wanted) {
-  if (end - floor < 16) return std::find(from, end, wanted) - from;
   const size_t size = std::min<size_t>(end - from, kShortRun);
-  // Near the end the two vectors slide back, over bytes already seen.
-  const uint8_t* first = std::min(from, end - 16);
-  const uint8_t* second = std::max(first, from + size - std::min<size_t>(size, 16));
-  second = std::min(second, end - 16);
-  const uint64_t found = matches<Baseline>(first, wanted) |
-                         uint64_t{matches<Baseline>(second, wanted)} << (second - first);
+  const uint8_t* first = floor;
+  uint64_t found = 0;
+  if (end - floor >= 16) [[likely]] {
+    // Near the end the two vectors slide back, over bytes already seen.
+    first = std::min(from, end - 16);
+    const uint8_t* second = std::min(from + 16, end - 16);
+    found = matches<Baseline>(first, wanted) | matches<Baseline>(second, wanted)
+                                                   << (second - first);
+  } else if (end - floor >= 8) {
+    uint64_t head;
+    uint64_t tail;
+    load(head, floor);
+    load(tail, end - 8);
+    const uint32_t bits = Baseline::bits(Vector16(Vector16(Halves{head, tail}) == wanted));
+    found = (bits & 0xff) | bits >> 8 << (end - 8 - floor);
+  } else {
+    for (const uint8_t* at = from; at < end; ++at) found |= uint64_t{*at == wanted} << (at - floor);
+  }
   return std::countr_zero(found >> (from - first) | uint64_t{1} << size);
 }
 

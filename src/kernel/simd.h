@@ -15,6 +15,7 @@
 namespace schottky::simd {
 
 using Vector16 [[gnu::vector_size(16)]] = uint8_t;
+using Halves [[gnu::vector_size(16)]] = uint64_t;
 using Vector32 [[gnu::vector_size(32)]] = uint8_t;
 
 // Vectors pass by reference: by value, their calling convention depends on the instruction set.
@@ -112,9 +113,10 @@ template <class Algorithm, class... Arguments>
 // Calls Algorithm::run<Isa>, compiled for the active path.
 template <class Algorithm, class... Arguments>
 auto run(Arguments... arguments) {
-  if (active_path == Path::kWide) return run_wide<Algorithm>(arguments...);
-  if (active_path == Path::kNarrow) return run_narrow<Algorithm>(arguments...);
-  return run_portable<Algorithm>(arguments...);
+  static constexpr decltype(&run_portable<Algorithm, Arguments...>) kByPath[] = {
+      run_portable<Algorithm, Arguments...>, run_narrow<Algorithm, Arguments...>,
+      run_wide<Algorithm, Arguments...>};
+  return kByPath[static_cast<size_t>(active_path)](arguments...);
 }
 
 template <class T>

@@ -10,6 +10,7 @@
 
 namespace schottky {
 
+// Nothing that is out of line sees `this`, so where a writer is local it stays in registers.
 class Writer {
  public:
   // Returns a buffer of at least `needed` bytes that starts with the contents of `buffer`.
@@ -17,12 +18,12 @@ class Writer {
 
   // Without `grow`, whatever does not fit is only counted.
   explicit Writer(Buffer buffer, Grow grow = nullptr)
-      : begin_(buffer.data()), cursor_(begin_), end_(begin_ + buffer.size()), grow_(grow) {}
+      : space_{buffer.data(), buffer.data(), buffer.data() + buffer.size(), 0}, grow_(grow) {}
 
   // The size of all that was written, whether or not it fitted.
-  size_t size() const { return static_cast<size_t>(cursor_ - begin_) + overflow_; }
-  bool overflowed() const { return overflow_ != 0; }
-  Buffer written() const { return {begin_, cursor_}; }
+  size_t size() const { return written().size() + space_.overflow; }
+  bool overflowed() const { return space_.overflow != 0; }
+  Buffer written() const { return {space_.begin, space_.cursor}; }
   uint8_t mask() const { return mask_; }
 
   // Why a value could not be written, or nullptr.
@@ -54,44 +55,54 @@ class Writer {
 
   template <std::unsigned_integral T>
   void big_endian(T value) {
-    if (depth_ == 0 && room() >= sizeof(T)) [[likely]] {
-      uint8_t* const to = cursor_;
-      cursor_ += sizeof(T);
+    uint8_t* const to = space_.cursor;
+    if (depth_ == 0 && space_.room() >= sizeof(T)) [[likely]] {
+      space_.cursor += sizeof(T);
       simd::store(to, static_cast<T>(swap_big_endian(value) ^ widen_mask<T>(mask_)));
+    } else if (depth_ < kWord && space_.room() >= (sizeof(T) + 1) * kWord) [[likely]] {
+      space_.cursor = escape_number(to, value, depth_, mask_);
     } else {
-      nested_big_endian(value);
+      space_ = spill_number(space_, grow_, depth_, mask_, value, sizeof(T));
     }
   }
 
   void raw(ByteView bytes) {
     const size_t size = bytes.size();
-    if (size <= simd::kShortRun && size <= room() &&
-        (simd::copy_short(bytes.data(), size, cursor_, mask_) || depth_ == 0)) [[likely]] {
-      cursor_ += size;
-    } else {
-      long_raw(bytes);
+    size_t done = 0;
+    if (size <= space_.room()) [[likely]] {
+      if (size > simd::kShortRun) {
+        done = simd::run<simd::CopyRun>(bytes.data(), size, space_.cursor, uint8_t{0}, mask_);
+      } else if (simd::copy_short(bytes.data(), size, space_.cursor, mask_) || depth_ == 0) {
+        done = size;
+      }
     }
-  }
-
-  // Makes room ahead of many small writes. Only of use with `grow`.
-  void expect(size_t size) {
-    if (grow_ != nullptr) reserve(size);
+    space_.cursor += done;
+    if (done != size) space_ = spill(space_, grow_, depth_, mask_, bytes.subspan(done));
   }
 
  private:
-  size_t room() const { return static_cast<size_t>(end_ - cursor_); }
+  static constexpr size_t kWord = sizeof(uint64_t);
+
+  struct Space {
+    uint8_t* begin;
+    uint8_t* cursor;
+    uint8_t* end;
+    size_t overflow;
+
+    size_t room() const { return static_cast<size_t>(end - cursor); }
+
+    void grow_by(size_t size, Grow grow) {
+      if (size <= room()) return;
+      const auto used = static_cast<size_t>(cursor - begin);
+      const Buffer grown = grow({begin, end}, used + size);
+      *this = {grown.data(), grown.data() + used, grown.data() + grown.size(), 0};
+    }
+  };
 
   // Zeros fall unpredictably in numbers, so this stores a fill after every byte and steps over it
   // only after a zero.
   template <std::unsigned_integral T>
-  void nested_big_endian(T value) {
-    if (depth_ >= sizeof(uint64_t) || room() < sizeof(T) * (depth_ + 1) + sizeof(uint64_t)) {
-      long_raw(std::bit_cast<std::array<uint8_t, sizeof(T)>>(swap_big_endian(value)));
-      return;
-    }
-    const size_t depth = depth_;
-    const uint8_t mask = mask_;
-    uint8_t* to = cursor_;
+  static uint8_t* escape_number(uint8_t* to, T value, size_t depth, uint8_t mask) {
 #pragma GCC unroll 8
     for (int shift = 8 * (sizeof(T) - 1); shift >= 0; shift -= 8) {
       const auto next = static_cast<uint8_t>(value >> shift);
@@ -99,42 +110,38 @@ class Writer {
       *to = next ^ mask;
       to += 1 + (depth & -size_t{next == 0});
     }
-    cursor_ = to;
+    return to;
   }
 
-  [[gnu::noinline]] void long_raw(ByteView bytes) {
+  // Writes bytes that have zeros, or that may not fit.
+  [[gnu::noinline]] static Space spill(Space space, Grow grow, size_t depth, uint8_t mask,
+                                       ByteView bytes) {
     const uint8_t* from = bytes.data();
     const uint8_t* const end = from + bytes.size();
-    if (room() < bytes.size()) expect(bytes.size());
+    // Most long values have no zeros, so they are counted only once the room has run out.
+    if (grow != nullptr) space.grow_by(bytes.size(), grow);
     for (;;) {
-      const auto done = simd::run<simd::Escape>(from, end, cursor_, end_, depth_, mask_);
+      const auto done = simd::run<simd::Escape>(from, end, space.cursor, space.end, depth, mask);
       from = done.from;
-      cursor_ = done.to;
-      if (from == end) return;
-      if (!reserve(end - from + depth_ * simd::run<simd::CountZeros>(from, end))) return;
+      space.cursor = done.to;
+      if (from == end) return space;
+
+      const size_t needed = end - from + depth * simd::run<simd::CountZeros>(from, end);
+      if (grow == nullptr)
+        return {space.begin, space.cursor, space.cursor, space.overflow + needed};
+      space.grow_by(needed, grow);
     }
   }
 
-  bool reserve(size_t size) {
-    if (room() >= size) return true;
-    if (grow_ == nullptr) {
-      overflow_ += size;
-      end_ = cursor_;
-      return false;
-    }
-    const size_t used = this->size();
-    const Buffer grown = grow_({begin_, end_}, used + size);
-    begin_ = grown.data();
-    cursor_ = begin_ + used;
-    end_ = begin_ + grown.size();
-    return true;
+  [[gnu::noinline, gnu::cold]] static Space spill_number(Space space, Grow grow, size_t depth,
+                                                         uint8_t mask, uint64_t value,
+                                                         size_t size) {
+    const auto bytes = std::bit_cast<std::array<uint8_t, kWord>>(swap_big_endian(value));
+    return spill(space, grow, depth, mask, ByteView(bytes).last(size));
   }
 
-  uint8_t* begin_;
-  uint8_t* cursor_;
-  uint8_t* end_;
+  Space space_;
   Grow grow_;
-  size_t overflow_ = 0;
   size_t depth_ = 0;
   const char* fault_ = nullptr;
   uint8_t mask_ = 0;

@@ -119,7 +119,9 @@ struct each {  // NOLINT(readability-identifier-naming): reads as a function
 
 // The contents of a detoasted bytea or text.
 inline std::span<const uint8_t> bytes_of(const varlena* value) {
-  return {reinterpret_cast<const uint8_t*>(VARDATA_ANY(value)), VARSIZE_ANY_EXHDR(value)};
+  const auto* start = reinterpret_cast<const uint8_t*>(value);
+  if (VARATT_IS_1B(value)) return {start + VARHDRSZ_SHORT, start + VARSIZE_1B(value)};
+  return {start + VARHDRSZ, start + VARSIZE_4B(value)};
 }
 
 // Like PG_DETOAST_DATUM_PACKED, without the call for a value that is already plain.

@@ -21,7 +21,7 @@ same t "$(sql -c "SELECT bool_and($plain = $key) FROM (TABLE events LIMIT 1000) 
 
 sql -c "\\copy events TO '$SCRATCH/events.csv' CSV"
 peer=$(duckdb_cost "CREATE TABLE t (account BIGINT, \"at\" TIMESTAMPTZ, name VARCHAR); COPY t FROM '$SCRATCH/events.csv' (HEADER false)" \
-  'max(account), max("at"), max(strlen(name))' \
+  'count(name)' \
   "create_sort_key(account, 'ASC NULLS LAST', \"at\", 'DESC NULLS FIRST', name, 'ASC NULLS LAST')")
 read -r ours empty < <(cost events name "$key" 'empty_call(account, at, name)')
 versus "SQL key, against DuckDB" "$peer" "$ours" at-least 1.3

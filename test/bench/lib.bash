@@ -32,7 +32,7 @@ duckdb() {
 duckdb_cost() {
   local rounds=''
   for _ in {1..9}; do
-    rounds+="EXPLAIN ANALYZE SELECT $2 FROM t; EXPLAIN ANALYZE SELECT max(octet_length($3)) FROM t;"
+    rounds+="EXPLAIN ANALYZE SELECT $2 FROM t; EXPLAIN ANALYZE SELECT count($3) FROM t;"
   done
   duckdb -c "SET threads = 1; $1; SELECT 'rows', count(*) FROM t; $rounds" |
     awk -F '[|: ]+' '/^rows/ { rows = $2 }

@@ -2,7 +2,7 @@
 CREATE EXTENSION postgres_fdw;
 CREATE TABLE events (account int, at date, name text COLLATE "C") PARTITION BY LIST ((account % 2));
 SELECT format('CREATE SERVER shard_%s FOREIGN DATA WRAPPER postgres_fdw
-               OPTIONS (host %L, dbname ''shard_%1$s'', extensions ''schottky'')', n, :'host'),
+               OPTIONS (host %L, dbname ''shard_%1$s'', extensions ''schottky'', use_remote_estimate ''true'')', n, :'host'),
        format('CREATE USER MAPPING FOR CURRENT_USER SERVER shard_%s', n),
        format('CREATE FOREIGN TABLE events_%s PARTITION OF events FOR VALUES IN (%1$s)
                SERVER shard_%1$s OPTIONS (table_name ''events'')', n)

@@ -48,6 +48,7 @@ for shard in shard_0 shard_1; do
 done
 new_database coordinator
 sql -v host="$SCRATCH/remote" -f test/cluster/shards.sql >/dev/null
+for shard in shard_0 shard_1; do sql -h "$SCRATCH/remote" -d $shard -c ANALYZE; done
 
 fingerprints_agree() {
   local describe="SELECT schottky_describe('events', 'account::bigint, at DESC, name') ->> 'fingerprint'"
