@@ -17,7 +17,7 @@ namespace {
 
 // A heap is the faster way to keep so small a share of the input. It is also kept for so few rows,
 // whatever the input's size, since that is only an estimate.
-constexpr double kHeapShare = 1.0 / 32;
+constexpr double kHeapShare = 0.001;
 constexpr double kHeapRows = 1000;
 
 bool mentions_key(Node* node, void* root);
