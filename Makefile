@@ -21,8 +21,9 @@ EXTRA_CLEAN = $(OBJS:.o=.d)
 
 PG_CPPFLAGS = -Isrc -isystem $(includedir_server) $(ICU_CFLAGS) \
 	-DSCHOTTKY_VERSION='"$(EXTVERSION)"'
+# SLP vectorisation would keep a writer's pointers in pairs in vector registers, which is slower.
 PG_CXXFLAGS = -std=c++20 -Wall -Wextra $(WERROR) -fno-exceptions -fno-rtti \
-	-fno-semantic-interposition -MMD -MP
+	-fno-semantic-interposition -fno-tree-slp-vectorize -MMD -MP
 SHLIB_LINK = $(ICU_LIBS)
 
 # The JIT has nothing to gain from inlining us, and bitcode would need the server's own clang.

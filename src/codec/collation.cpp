@@ -108,6 +108,12 @@ ByteView Collation::sort_key(ByteView text) {
   constexpr size_t kUsualGrowth = 3;
   static std::array<uint8_t, 8192> small;
 
+  if (text.size() > kMaxCollatedText) {
+    ereport(
+        ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
+        errmsg("text is longer than the limit of %zu bytes for a collated key", kMaxCollatedText),
+        errhint("Use COLLATE \"C\", or a prefix of the text."));
+  }
   Buffer buffer = small;
   for (size_t needed = kUsualGrowth * text.size();;) {
     if (needed > buffer.size()) {
@@ -115,9 +121,7 @@ ByteView Collation::sort_key(ByteView text) {
     }
     const auto [size, refusal] = weigher_->sort_key(to_text(text), buffer);
     if (refusal != Refusal::kNone) {
-      ereport(ERROR,
-              errcode(refusal == Refusal::kTooLong ? ERRCODE_PROGRAM_LIMIT_EXCEEDED
-                                                   : ERRCODE_FEATURE_NOT_SUPPORTED),
+      ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
               errmsg("a string has no exact key under collation \"%s\": %s",
                      get_collation_name(oid_), explain(refusal)),
               errhint("Normalize or clean the text, or use a collation such as \"C\" or "

@@ -5,6 +5,9 @@
 
 namespace schottky::codec {
 
+// In bytes. Neither library can be interrupted, and this much takes about a second.
+inline constexpr size_t kMaxCollatedText = size_t{1} << 24;
+
 // What differs between the libraries that give text its weights.
 class Weigher;
 

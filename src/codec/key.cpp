@@ -12,7 +12,7 @@ namespace {
 
 constexpr size_t kMaxKeySize = MaxAllocSize - VARHDRSZ;
 // The fast paths need a little room beyond what they write.
-constexpr size_t kSlack = 76;
+constexpr size_t kSlack = 28;
 // Beyond this the allocator would go to malloc for every row, however short its key.
 constexpr size_t kMaxExpectedSize = 4096;
 
@@ -81,7 +81,7 @@ const char* spell(Order order) {
 }
 
 template <bool kFlat>
-[[gnu::flatten]] bytea* KeyCodec::encode_fields(const NullableDatum* values) {
+bytea* KeyCodec::encode_fields(const NullableDatum* values) {
   const size_t size = expected_size_ + kSlack;
   Writer out({static_cast<uint8_t*>(palloc(VARHDRSZ + size)) + VARHDRSZ, size}, grow);
 

@@ -33,7 +33,7 @@ class KeyCodec {
 
  private:
   template <bool kFlat>
-  bytea* encode_fields(const NullableDatum* values);
+  [[gnu::flatten]] bytea* encode_fields(const NullableDatum* values);
 
   std::span<Field> fields_;
   bool flat_;

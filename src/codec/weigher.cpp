@@ -97,7 +97,6 @@ class Icu final : public Weigher {
   SortKey sort_key(std::string_view text, Buffer out) override {
     static std::array<char16_t, 2048> small;
     if (text.size() <= small.size()) return sort_key(text, out, small);
-    if (text.size() > 4 * collation::IcuCollator::kMaxLength) return {0, Refusal::kTooLong};
     auto* large = static_cast<char16_t*>(palloc(text.size() * sizeof(char16_t)));
     const SortKey key = sort_key(text, out, {large, text.size()});
     pfree(large);

@@ -46,7 +46,7 @@ std::optional<Integer> whole_number(const StoredNumeric& number) {
 }
 
 Datum to_numeric(kind::Int128::Value value) {
-  if (value == 0) return PointerGetDatum(numeric_from({decimal::Class::kZero}));
+  if (value == 0) return PointerGetDatum(numeric_from({decimal::Class::kZero, 0, {}}));
   std::array<uint8_t, 39> digits;
   auto* first = digits.end();
   auto* end = digits.end();

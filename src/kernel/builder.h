@@ -30,7 +30,7 @@ class Builder {
 
   // The kind is never deduced: a literal's type must not decide a key's bytes.
   template <Kind K>
-  [[gnu::always_inline]] Builder& add(const typename K::Value& value, Order order) {
+  Builder& add(const typename K::Value& value, Order order) {
     return append(order, [&](Writer& out) { out.field(order, [&] { K::write(out, value); }); });
   }
 
@@ -58,7 +58,7 @@ class Builder {
 
  private:
   template <class WriteField>
-  [[gnu::always_inline, gnu::flatten]] Builder& append(Order order, WriteField write_field) {
+  [[gnu::flatten]] Builder& append(Order order, WriteField write_field) {
     if (!ok()) return *this;
     if (!is_valid(order)) return fail(Status::kInvalidOrder);
     Writer out(buffer_.subspan(size_));

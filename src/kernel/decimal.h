@@ -28,14 +28,14 @@ void write_finite(Writer& out, bool negative, int32_t exponent, WriteDigits writ
 
 struct Parts {
   Class of;
-  int32_t exponent = 0;
-  ByteView digits = {};  // each 0 to 9; empty unless kNegative or kPositive
+  int32_t exponent;
+  ByteView digits;  // each 0 to 9; empty unless kNegative or kPositive
 };
 
 inline Parts read(Reader& in) {
   const auto of = static_cast<Class>(in.byte());
   in.require(of <= Class::kNan, "a decimal has an unknown class");
-  if (of != Class::kNegative && of != Class::kPositive) return {of};
+  if (of != Class::kNegative && of != Class::kPositive) return {of, 0, {}};
 
   const bool negative = of == Class::kNegative;
   const int32_t exponent = kind::Int32::read(in);

@@ -18,7 +18,7 @@ class Decoder {
 
   // The next field. It is empty for a NULL, and after an error.
   template <Kind K>
-  [[nodiscard, gnu::always_inline, gnu::flatten]] Nullable<K> next(Order order) {
+  [[nodiscard, gnu::flatten]] Nullable<K> next(Order order) {
     if (!is_valid(order)) in_.fail("invalid order", Status::kInvalidOrder);
     typename K::Value value{};
     if (!in_.field(order, [&] { value = K::read(in_); }) || !ok()) return std::nullopt;

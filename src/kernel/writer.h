@@ -18,12 +18,12 @@ class Writer {
 
   // Without `grow`, whatever does not fit is only counted.
   explicit Writer(Buffer buffer, Grow grow = nullptr)
-      : space_{buffer.data(), buffer.data(), buffer.data() + buffer.size(), 0}, grow_(grow) {}
+      : cursor_(buffer.data()), grow_(grow), begin_(cursor_), end_(cursor_ + buffer.size()) {}
 
   // The size of all that was written, whether or not it fitted.
-  size_t size() const { return written().size() + space_.overflow; }
-  bool overflowed() const { return space_.overflow != 0; }
-  Buffer written() const { return {space_.begin, space_.cursor}; }
+  size_t size() const { return written().size() + overflow_; }
+  bool overflowed() const { return overflow_ != 0; }
+  Buffer written() const { return {begin_, cursor_}; }
   uint8_t mask() const { return mask_; }
 
   // Why a value could not be written, or nullptr.
@@ -55,49 +55,56 @@ class Writer {
 
   template <std::unsigned_integral T>
   void big_endian(T value) {
-    uint8_t* const to = space_.cursor;
-    if (depth_ == 0 && space_.room() >= sizeof(T)) [[likely]] {
-      space_.cursor += sizeof(T);
+    uint8_t* const to = cursor_;
+    if (depth_ == 0 && room() >= sizeof(T)) [[likely]] {
+      cursor_ += sizeof(T);
       simd::store(to, static_cast<T>(swap_big_endian(value) ^ widen_mask<T>(mask_)));
-    } else if (depth_ < kWord && space_.room() >= (sizeof(T) + 1) * kWord) [[likely]] {
-      space_.cursor = escape_number(to, value, depth_, mask_);
+    } else if (depth_ < kWord && room() >= sizeof(T) * (depth_ + 1) + kWord) [[likely]] {
+      cursor_ = escape_number(to, value, depth_, mask_);
     } else {
-      space_ = spill_number(space_, grow_, depth_, mask_, value, sizeof(T));
+      adopt(spill_number(begin_, to, end_, grow_, depth_, mask_, value, sizeof(T)));
     }
   }
 
   void raw(ByteView bytes) {
     const size_t size = bytes.size();
     size_t done = 0;
-    if (size <= space_.room()) [[likely]] {
+    if (size <= room()) [[likely]] {
       if (size > simd::kShortRun) {
-        done = simd::run<simd::CopyRun>(bytes.data(), size, space_.cursor, uint8_t{0}, mask_);
-      } else if (simd::copy_short(bytes.data(), size, space_.cursor, mask_) || depth_ == 0) {
+        done = simd::run<simd::CopyRun>(bytes.data(), size, cursor_, uint8_t{0}, mask_);
+      } else if (simd::copy_short(bytes.data(), size, cursor_, mask_) || depth_ == 0) {
         done = size;
       }
     }
-    space_.cursor += done;
-    if (done != size) space_ = spill(space_, grow_, depth_, mask_, bytes.subspan(done));
+    cursor_ += done;
+    if (done == size) return;
+
+    const uint8_t* const end = bytes.data() + size;
+    const auto escaped = simd::run<simd::Escape>(&bytes[done], end, cursor_, end_, depth_, mask_);
+    cursor_ = escaped.to;
+    if (escaped.from != end)
+      adopt(spill(begin_, cursor_, end_, grow_, depth_, mask_, {escaped.from, end}));
   }
 
  private:
   static constexpr size_t kWord = sizeof(uint64_t);
 
-  struct Space {
+  // Where a spill left off, and how much it had to leave out.
+  struct Spilled {
     uint8_t* begin;
-    uint8_t* cursor;
-    uint8_t* end;
     size_t overflow;
-
-    size_t room() const { return static_cast<size_t>(end - cursor); }
-
-    void grow_by(size_t size, Grow grow) {
-      if (size <= room()) return;
-      const auto used = static_cast<size_t>(cursor - begin);
-      const Buffer grown = grow({begin, end}, used + size);
-      *this = {grown.data(), grown.data() + used, grown.data() + grown.size(), 0};
-    }
+    uint8_t* end;
+    uint8_t* cursor;
   };
+
+  size_t room() const { return static_cast<size_t>(end_ - cursor_); }
+
+  void adopt(const Spilled& spilled) {
+    begin_ = spilled.begin;
+    cursor_ = spilled.cursor;
+    end_ = spilled.end;
+    overflow_ += spilled.overflow;
+  }
 
   // Zeros fall unpredictably in numbers, so this stores a fill after every byte and steps over it
   // only after a zero.
@@ -113,35 +120,42 @@ class Writer {
     return to;
   }
 
-  // Writes bytes that have zeros, or that may not fit.
-  [[gnu::noinline]] static Space spill(Space space, Grow grow, size_t depth, uint8_t mask,
-                                       ByteView bytes) {
-    const uint8_t* from = bytes.data();
-    const uint8_t* const end = from + bytes.size();
+  // Writes what may not fit.
+  [[gnu::noinline]] static Spilled spill(uint8_t* begin, uint8_t* cursor, uint8_t* end, Grow grow,
+                                         size_t depth, uint8_t mask, ByteView bytes) {
     // Most long values have no zeros, so they are counted only once the room has run out.
-    if (grow != nullptr) space.grow_by(bytes.size(), grow);
-    for (;;) {
-      const auto done = simd::run<simd::Escape>(from, end, space.cursor, space.end, depth, mask);
-      from = done.from;
-      space.cursor = done.to;
-      if (from == end) return space;
+    for (size_t needed = bytes.size();;) {
+      if (grow != nullptr && needed > static_cast<size_t>(end - cursor)) {
+        const auto used = static_cast<size_t>(cursor - begin);
+        const Buffer grown = grow({begin, end}, used + needed);
+        begin = grown.data();
+        cursor = begin + used;
+        end = begin + grown.size();
+      }
+      const uint8_t* const last = bytes.data() + bytes.size();
+      const auto done = simd::run<simd::Escape>(bytes.data(), last, cursor, end, depth, mask);
+      bytes = {done.from, last};
+      cursor = done.to;
+      if (bytes.empty()) return {begin, 0, end, cursor};
 
-      const size_t needed = end - from + depth * simd::run<simd::CountZeros>(from, end);
-      if (grow == nullptr)
-        return {space.begin, space.cursor, space.cursor, space.overflow + needed};
-      space.grow_by(needed, grow);
+      needed = bytes.size() + depth * simd::run<simd::CountZeros>(done.from, last);
+      if (grow == nullptr) return {begin, needed, cursor, cursor};
     }
   }
 
-  [[gnu::noinline, gnu::cold]] static Space spill_number(Space space, Grow grow, size_t depth,
-                                                         uint8_t mask, uint64_t value,
-                                                         size_t size) {
+  [[gnu::noinline, gnu::cold]] static Spilled spill_number(uint8_t* begin, uint8_t* cursor,
+                                                           uint8_t* end, Grow grow, size_t depth,
+                                                           uint8_t mask, uint64_t value,
+                                                           size_t size) {
     const auto bytes = std::bit_cast<std::array<uint8_t, kWord>>(swap_big_endian(value));
-    return spill(space, grow, depth, mask, ByteView(bytes).last(size));
+    return spill(begin, cursor, end, grow, depth, mask, ByteView(bytes).last(size));
   }
 
-  Space space_;
+  uint8_t* cursor_;
   Grow grow_;
+  uint8_t* begin_;
+  size_t overflow_ = 0;
+  uint8_t* end_;
   size_t depth_ = 0;
   const char* fault_ = nullptr;
   uint8_t mask_ = 0;

@@ -25,6 +25,7 @@ extern "C" {
 
 #include <access/transam.h>
 #include <fmgr.h>
+#include <lib/stringinfo.h>
 #include <miscadmin.h>
 #include <nodes/pg_list.h>
 #if PG_VERSION_NUM >= 160000
