@@ -15,7 +15,7 @@ inline constexpr uint8_t kLongCount = 0xf0;
 
 inline void write_count(Writer& out, uint32_t count, uint8_t mask = 0) {
   if (count < kLongCount) return out.byte((count + 1) ^ mask);
-  const int size = (static_cast<int>(std::bit_width(count)) + 7) / 8;
+  const int size = 4 - std::countl_zero(count) / 8;
   out.byte((kLongCount + size) ^ mask);
   for (int shift = 8 * (size - 1); shift >= 0; shift -= 8) out.byte((count >> shift) ^ mask);
 }

@@ -30,12 +30,19 @@ class Builder {
 
   // The kind is never deduced: a literal's type must not decide a key's bytes.
   template <Kind K>
-  Builder& add(const typename K::Value& value, Order order) {
-    return append(order, [&](Writer& out) { out.field(order, [&] { K::write(out, value); }); });
+  [[gnu::always_inline]] Builder& add(const typename K::Value& value, Order order) {
+    if (!accepts(order)) return *this;
+    Writer out(buffer_.subspan(size_));
+    out.start_field(order);
+    K::write(out, value);
+    return commit(out);
   }
 
   Builder& add_null(Order order) {
-    return append(order, [&](Writer& out) { out.null_field(order); });
+    if (!accepts(order)) return *this;
+    Writer out(buffer_.subspan(size_));
+    out.null_field(order);
+    return commit(out);
   }
 
   template <Kind K>
@@ -57,12 +64,12 @@ class Builder {
   size_t size() const { return size_; }
 
  private:
-  template <class WriteField>
-  [[gnu::flatten]] Builder& append(Order order, WriteField write_field) {
-    if (!ok()) return *this;
-    if (!is_valid(order)) return fail(Status::kInvalidOrder);
-    Writer out(buffer_.subspan(size_));
-    write_field(out);
+  bool accepts(Order order) {
+    if (!is_valid(order)) fail(Status::kInvalidOrder);
+    return ok();
+  }
+
+  [[gnu::always_inline]] Builder& commit(const Writer& out) {
     if (out.fault() != nullptr) return fail(Status::kInvalidValue);
     if (out.overflowed()) return fail(Status::kShortBuffer);
     size_ += out.size();

@@ -17,7 +17,7 @@ struct Integer {
   // The top bit of a signed type, and nothing of an unsigned one.
   static constexpr auto kBias = static_cast<Bits>(std::numeric_limits<T>::min());
 
-  static void write(Writer& out, T value) {
+  [[gnu::always_inline]] static void write(Writer& out, T value) {
     out.big_endian<Bits>(static_cast<Bits>(value) ^ kBias);
   }
   static T read(Reader& in) { return static_cast<T>(in.big_endian<Bits>() ^ kBias); }
@@ -81,7 +81,9 @@ struct Float {
     return bits ^ (kSign | -(bits / kSign));
   }
 
-  static void write(Writer& out, T value) { out.big_endian(key_of(std::bit_cast<Bits>(value))); }
+  [[gnu::always_inline]] static void write(Writer& out, T value) {
+    out.big_endian(key_of(std::bit_cast<Bits>(value)));
+  }
   static T read(Reader& in) {
     const Bits key = in.big_endian<Bits>();
     if (key == kNanKey) return std::numeric_limits<T>::quiet_NaN();

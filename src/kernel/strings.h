@@ -8,8 +8,8 @@ namespace schottky::kind {
 struct Bytes {
   using Value = ByteView;
 
-  static void write(Writer& out, ByteView value) {
-    out.escaped([&] { out.raw(value); });
+  [[gnu::always_inline]] static void write(Writer& out, ByteView value) {
+    out.escaped_bytes(value);
   }
   static ByteView read(Reader& in) {
     ByteView value;
@@ -26,7 +26,9 @@ using NestedKey = Bytes;     // a Tuple whose fields are already encoded
 struct String {
   using Value = std::string_view;
 
-  static void write(Writer& out, std::string_view value) { Bytes::write(out, to_bytes(value)); }
+  [[gnu::always_inline]] static void write(Writer& out, std::string_view value) {
+    Bytes::write(out, to_bytes(value));
+  }
   static std::string_view read(Reader& in) { return to_text(Bytes::read(in)); }
 };
 

@@ -22,7 +22,7 @@ struct Moment : Integer<T> {
            (kHasInfinities && (value == Limits::min() || value == Limits::max()));
   }
 
-  static void write(Writer& out, T value) {
+  [[gnu::always_inline]] static void write(Writer& out, T value) {
     if (!is_valid(value)) return out.fail(kInvalid);
     Integer<T>::write(out, value);
   }

@@ -34,10 +34,15 @@ class Writer {
 
   template <class WritePayload>
   void field(Order order, WritePayload write_payload) {
-    byte(present_tag(order));
-    mask_ = payload_mask(order);
+    start_field(order);
     write_payload();
     mask_ = 0;
+  }
+
+  // For a writer that ends with this field.
+  [[gnu::always_inline]] void start_field(Order order) {
+    byte(present_tag(order));
+    mask_ = payload_mask(order);
   }
 
   void null_field(Order order) { byte(null_tag(order)); }
@@ -51,10 +56,18 @@ class Writer {
     big_endian(uint16_t{0});
   }
 
-  void byte(uint8_t value) { big_endian(value); }
+  // escaped() of raw(), spelled out so that no lambda is left for the compiler to call.
+  [[gnu::always_inline]] void escaped_bytes(ByteView bytes) {
+    ++depth_;
+    raw(bytes);
+    --depth_;
+    big_endian(uint16_t{0});
+  }
+
+  [[gnu::always_inline]] void byte(uint8_t value) { big_endian(value); }
 
   template <std::unsigned_integral T>
-  void big_endian(T value) {
+  [[gnu::always_inline]] void big_endian(T value) {
     uint8_t* const to = cursor_;
     if (depth_ == 0 && room() >= sizeof(T)) [[likely]] {
       cursor_ += sizeof(T);
@@ -66,7 +79,7 @@ class Writer {
     }
   }
 
-  void raw(ByteView bytes) {
+  [[gnu::always_inline]] void raw(ByteView bytes) {
     const size_t size = bytes.size();
     size_t done = 0;
     if (size <= room()) [[likely]] {
@@ -99,7 +112,7 @@ class Writer {
 
   size_t room() const { return static_cast<size_t>(end_ - cursor_); }
 
-  void adopt(const Spilled& spilled) {
+  [[gnu::always_inline]] void adopt(const Spilled& spilled) {
     begin_ = spilled.begin;
     cursor_ = spilled.cursor;
     end_ = spilled.end;

@@ -45,7 +45,6 @@ TEST(Builder, AddsWholeFieldsAndKeepsTheFirstError) {
 
 TEST(Builder, RefusesInvalidOrdersAndValues) {
   std::array<uint8_t, 256> buffer;
-  // NOLINTNEXTLINE(clang-analyzer-optin.core.EnumCastOutOfRange)
   EXPECT_EQ(Builder(buffer).add_null(Order{4}).status(), Status::kInvalidOrder);
   Builder builder(buffer);
   builder.add<Tuple<Int32, Time>>({1, -1}, kAsc).add<Bool>(true, kAsc);
