@@ -7,7 +7,7 @@
 #include <memory>
 #include <string>
 
-#include "export/row.h"
+#include "export/handoff.h"
 
 namespace schottky::exporter {
 
@@ -18,7 +18,7 @@ struct Contents {
   bool operator==(const Contents&) const = default;
 };
 
-// SHA-256 of each key and value in turn, each after its length in four big-endian bytes.
+// The SHA-256 of the rows as Handoff lays them out. Stored manifests depend on that layout.
 class Digest {
  public:
   Digest();
@@ -26,11 +26,9 @@ class Digest {
   Contents finish();
 
  private:
-  void flush();
-
   std::unique_ptr<EVP_MD_CTX, decltype(&EVP_MD_CTX_free)> context_;
-  std::string pending_;
-  std::uint64_t rows_ = 0;
+  std::uint64_t count_ = 0;
+  Handoff rows_;
 };
 
 Contents digest(Cursor& rows);

@@ -118,6 +118,7 @@ class FileStore final : public Store {
   // The header is written twice, first with blanks where the new manifest will be.
   void begin(const Load& load) override {
     load_ = load;
+    staging_->sync_ahead();
     file_ = std::make_unique<File>(*staging_ / "rows", O_WRONLY | O_CREAT | O_EXCL);
     output_ = std::make_unique<Output>(file_->descriptor(), file_->path());
     manifests_[load.prefix].assign(load.max_manifest_size, ' ');
@@ -126,10 +127,6 @@ class FileStore final : public Store {
   }
 
   void put(const Row& row) override { write_row(*output_, row, load_.has_values); }
-
-  void keep_alive() override {
-    if (file_) start_writeback(file_->descriptor());
-  }
 
   void commit(const std::string& manifest) override {
     output_->flush();

@@ -187,6 +187,7 @@ class LmdbStore final : public Store {
 
   void begin(const Load& load) override {
     load_ = load;
+    if (!snapshot_) staging_->sync_ahead();
     begin_batch(0);
   }
 
@@ -247,7 +248,6 @@ class LmdbStore final : public Store {
   void end_batch() {
     batch_rows_.reset();
     batch_->commit();
-    if (!snapshot_) start_writeback(staged_->descriptor());
   }
 
   void put_manifest(const Transaction& transaction, const std::string& manifest) const {

@@ -11,6 +11,7 @@
 #include <atomic>
 #include <utility>
 
+#include "export/handoff.h"
 #include "export/stores/staging.h"
 #include "export/stores/store.h"
 
@@ -54,7 +55,8 @@ struct Settings {
 
 Settings new_settings() {
   rocksdb::BlockBasedTableOptions table;
-  table.format_version = 5;  // The reader's RocksDB may be older than ours.
+  table.format_version = 5;     // The reader's RocksDB may be older than ours.
+  table.block_size = 16 << 10;  // Exports are read in ranges.
   rocksdb::ColumnFamilyOptions family;
   family.table_factory.reset(rocksdb::NewBlockBasedTableFactory(table));
   Settings settings{{}, {{rocksdb::kDefaultColumnFamilyName, family}, {kManifestTable, family}}};
@@ -171,17 +173,15 @@ class RocksStore final : public Store {
   }
 
   void begin(const Load& load) override {
+    staging_->sync_ahead();
     prefix_ = deleted_to_ = load.prefix;
     if (load.previous.rows > 0) previous_end_ = end_of_previous();
   }
 
-  void put(const Row& row) override {
-    if (!file_) open_file();
-    check(file_->Put(row.key, row.value));
-    if (file_->FileSize() >= kFileSize) finish_file(std::string(row.key) + '\0');
-  }
+  void put(const Row& row) override { rows_.add(row); }
 
   void commit(const std::string& manifest) override {
+    rows_.finish();
     if (!file_ && deleted_to_ < previous_end_) open_file();
     if (file_) finish_file(previous_end_);
 
@@ -227,12 +227,21 @@ class RocksStore final : public Store {
                                                    const std::string& family_name) const {
     const auto family =
         std::ranges::find(settings_.families, family_name, &rocksdb::ColumnFamilyDescriptor::name);
-    rocksdb::EnvOptions environment;
-    environment.bytes_per_sync = 1 << 20;
-    auto file = std::make_unique<rocksdb::SstFileWriter>(
-        environment, rocksdb::Options(settings_.options, family->options), nullptr, false);
+    const rocksdb::Options options(settings_.options, family->options);
+    auto file =
+        std::make_unique<rocksdb::SstFileWriter>(rocksdb::EnvOptions(), options, nullptr, false);
     check(file->Open(path));
     return file;
+  }
+
+  // Runs on another thread, which has the files to itself until commit().
+  void write(std::string_view chunk) {
+    while (!chunk.empty()) {
+      const Row row = Handoff::take_row(chunk);
+      if (!file_) open_file();
+      check(file_->Put(row.key, row.value));
+      if (file_->FileSize() >= kFileSize) finish_file(std::string(row.key) + '\0');
+    }
   }
 
   void open_file() {
@@ -311,6 +320,7 @@ class RocksStore final : public Store {
   std::string deleted_to_;
   std::unique_ptr<rocksdb::SstFileWriter> file_;
   std::vector<std::string> paths_;
+  Handoff rows_{[this](std::string_view chunk) { write(chunk); }};
 };
 
 }  // namespace

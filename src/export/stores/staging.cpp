@@ -6,12 +6,16 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <condition_variable>
+#include <mutex>
+
 #include "export/error.h"
 
 namespace schottky::exporter {
 namespace fs = std::filesystem;
 namespace {
 
+constexpr std::chrono::milliseconds kSyncInterval{50};
 constexpr mode_t kPrivate = 0700;
 constexpr mode_t kByUmask = 0777;
 constexpr mode_t kFileByUmask = 0666;
@@ -41,12 +45,6 @@ void File::sync() const {
   if (fsync(descriptor_) != 0) throw system_failure("sync", path_);
 }
 
-void start_writeback([[maybe_unused]] int descriptor) {
-#ifdef SYNC_FILE_RANGE_WRITE
-  sync_file_range(descriptor, 0, 0, SYNC_FILE_RANGE_WRITE);
-#endif
-}
-
 Staging::Staging(const fs::path& directory, const std::function<void()>& recover)
     : directory_(fs::absolute(directory)),
       made_parent_(make_directory(directory_.parent_path(), kByUmask)),
@@ -67,9 +65,25 @@ Staging::Staging(const fs::path& directory, const std::function<void()>& recover
 }
 
 Staging::~Staging() {
+  syncer_ = {};
   std::error_code ignored;
   fs::remove_all(directory_, ignored);
   if (made_parent_) rmdir(directory_.parent_path().c_str());
+}
+
+void Staging::sync_ahead() {
+  syncer_ = std::jthread([this](const std::stop_token& stop) {
+    std::mutex mutex;
+    std::unique_lock lock(mutex);
+    std::condition_variable_any pause;
+    while (!pause.wait_for(lock, stop, kSyncInterval, [&] { return stop.stop_requested(); })) {
+      try {
+        for (const auto& entry : fs::directory_iterator(directory_)) File(entry, O_RDONLY).sync();
+      } catch (const std::exception&) {
+        return;  // The writer has its own descriptor, on which it is told of any failure too.
+      }
+    }
+  });
 }
 
 void Staging::sync_parent() const {

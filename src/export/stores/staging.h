@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <functional>
 #include <string>
+#include <thread>
 
 namespace schottky::exporter {
 
@@ -28,9 +29,6 @@ class File {
   int descriptor_;
 };
 
-// Starts writing a growing file to disk, so that little is left for the final sync.
-void start_writeback(int descriptor);
-
 // A private directory, removed with its contents when done. Its lock keeps other exports out, and
 // dies with the process, so what is found in an unlocked one was left by a killed run.
 class Staging {
@@ -45,6 +43,9 @@ class Staging {
     return directory_ / name;
   }
 
+  // Keeps syncing the staged files in the background, so that their final sync has little to do.
+  void sync_ahead();
+
   // Makes the names in the parent directory durable.
   void sync_parent() const;
 
@@ -52,6 +53,7 @@ class Staging {
   std::filesystem::path directory_;
   bool made_parent_;
   File lock_;
+  std::jthread syncer_;
 };
 
 }  // namespace schottky::exporter
