@@ -37,7 +37,7 @@ class CopyMessage {
  private:
   std::string_view take(std::size_t size) {
     if (size > rest_.size()) throw Error("the server sent a row that is cut short");
-    const std::string_view bytes(rest_.data(), size);
+    const std::string_view bytes = rest_.substr(0, size);
     rest_.remove_prefix(size);
     return bytes;
   }

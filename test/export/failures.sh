@@ -41,7 +41,7 @@ check_all 'SIGINT, a lost server and SIGKILL lose nothing' interruptions
 sweep() {
   local fault=$1 before after call=0 now
   before=$(contents)
-  after=$(STORE=file && new_target && numbers 'id < 99' && contents)
+  after=$(new_target && numbers 'id < 99' && contents)
   while now=$(contents) && [[ $now != "$after" ]]; do
     same "$before" "$now"
     ((++call < 200))
