@@ -107,12 +107,10 @@ start_gated() {
   sql -c 'SELECT pg_advisory_lock(1), pg_sleep(60)' &>/dev/null &
   trap open_gate EXIT
   wait_until gate_has granted
-  # Without job control, a background command would ignore SIGINT.
-  set -m
-  PGOPTIONS=$PREFER_INDEXES schottky-export --to "$TARGET" --source numbers --order-by id \
-    --value 'gated(id)' "$@" 2>"$WORK/errors" &
+  # A background command is born ignoring SIGINT.
+  env --default-signal=INT PGOPTIONS="$PREFER_INDEXES" schottky-export --to "$TARGET" \
+    --source numbers --order-by id --value 'gated(id)' "$@" 2>"$WORK/errors" &
   EXPORTER=$!
-  set +m
   wait_until gate_has 'NOT granted'
 }
 
