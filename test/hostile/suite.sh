@@ -96,10 +96,12 @@ keys_are_under_a_gigabyte() {
     END \$\$"
 }
 
-icu_text_has_a_limit() {
-  local key="SELECT length(schottky_key(repeat('a', \$1) COLLATE \"und-x-icu\")) > \$1"
+# collated_text_has_a_limit COLLATION OPTIONS
+collated_text_has_a_limit() {
+  sql -c "CREATE COLLATION $1 ($2)"
+  local key="SELECT length(schottky_key(repeat('a', \$1) COLLATE $1)) > \$1"
   same t "$(sql -c "PREPARE key(int) AS $key" -c 'EXECUTE key(1 << 24)')"
-  refused 54000 'no exact key' -c "PREPARE key(int) AS $key" -c 'EXECUTE key((1 << 24) + 1)'
+  refused 54000 'longer than the limit' -c "PREPARE key(int) AS $key" -c 'EXECUTE key((1 << 24) + 1)'
 }
 
 # cancelled MESSAGE QUERY: a call that fails with the message at its very end must not get so far
@@ -132,8 +134,14 @@ check "a long jsonb answers a timeout" answers_timeout jsonb "('[' || repeat('1,
 check "a long multirange answers a timeout" answers_timeout int8multirange \
   "(SELECT range_agg(int8range(n, n + 1)) FROM generate_series(1, 400000, 2) n)"
 
+if need_locales en_US.UTF-8; then
+  check "glibc text has a limit" collated_text_has_a_limit glibc "locale = 'en_US.UTF-8'"
+else
+  skip "glibc text has a limit" "no locale sources"
+fi
+
 if server_has_icu; then
-  check "ICU text has a limit" icu_text_has_a_limit
+  check "ICU text has a limit" collated_text_has_a_limit icu "provider = icu, locale = 'und'"
   mutation_database collated "LOCALE_PROVIDER icu ICU_LOCALE 'en-US'"
   check "damaged keys of collated text" mutate "mutate_scalars($((1500 * scale)), true)"
   check "damaged keys of collated random types" mutate "mutate_nested($((30 * scale)), 300, true)"
