@@ -63,7 +63,7 @@ need_tools() {
   [[ -z ${TOOLS:-} ]] || return 0
   if command -v micromamba >/dev/null; then
     TOOLS=$(conda_env tools "${CONDA_COMPILER[@]}" pkg-config gtest icu libpq rocksdb lmdb \
-      libhiredis valkey-server cli11 indicators nlohmann_json) || exit
+      libhiredis valkey-server indicators nlohmann_json) || exit
     TOOLS_CXX=$TOOLS/bin/$(uname -m)-conda-linux-gnu-c++
     export PATH=$PATH:$TOOLS/bin
   else

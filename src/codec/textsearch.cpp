@@ -92,7 +92,8 @@ class TsVector final : public Codec {
 class TsQuery final : public Codec {
   // Operators come first, the one with the highest code before the others.
   static constexpr uint8_t kOperand = OP_COUNT + 1;
-  static_assert(OP_PHRASE == 4 && OP_OR == 3 && OP_AND == 2 && OP_NOT == 1 && OP_COUNT == 4);
+  static_assert(std::array{OP_NOT, OP_AND, OP_OR, OP_PHRASE, OP_COUNT} ==
+                std::array{1, 2, 3, 4, 4});
 
   void encode(Writer& out, Datum value) override {
     auto* query = reinterpret_cast<TSQuery>(PG_DETOAST_DATUM(value));

@@ -117,7 +117,8 @@ class Icu final : public Weigher {
   uint64_t behaviour() override { return collator_.behaviour(); }
 
  private:
-  using ProbeBuffer = std::array<char, 64>;
+  static constexpr int kProbeRoom = 64;
+  using ProbeBuffer = std::array<char, kProbeRoom>;
 
   SortKey sort_key(std::string_view text, Buffer out, std::span<char16_t> scratch) {
     if (converter_ == nullptr) return collator_.sort_key(text, out, scratch);
@@ -133,9 +134,9 @@ class Icu final : public Weigher {
     if (converter_ == nullptr) return true;
     ProbeBuffer back;
     UErrorCode status = U_ZERO_ERROR;
-    const int size = ucnv_fromAlgorithmic(converter_, UCNV_UTF8, buffer.data(), buffer.size(),
+    const int size = ucnv_fromAlgorithmic(converter_, UCNV_UTF8, buffer.data(), kProbeRoom,
                                           probe.data(), static_cast<int>(probe.size()), &status);
-    const size_t back_size = ucnv_toAlgorithmic(UCNV_UTF8, converter_, back.data(), back.size(),
+    const size_t back_size = ucnv_toAlgorithmic(UCNV_UTF8, converter_, back.data(), kProbeRoom,
                                                 buffer.data(), size, &status);
     if (U_FAILURE(status) || probe != std::string_view(back.data(), back_size)) return false;
     probe = {buffer.data(), static_cast<size_t>(size)};

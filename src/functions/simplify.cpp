@@ -15,9 +15,12 @@ extern "C" {
 #include <nodes/makefuncs.h>
 #include <nodes/nodeFuncs.h>
 #include <nodes/supportnodes.h>
+#include <optimizer/optimizer.h>
 #include <parser/parse_coerce.h>
 #include <utils/lsyscache.h>
 }
+
+#include "codec/collation.h"
 
 namespace schottky {
 namespace {
@@ -75,6 +78,26 @@ void make_casts_explicit(const FuncExpr* call) {
   }
 }
 
+// A collation key takes far longer than any other field, and so is worth a parallel plan.
+Node* estimate_cost(SupportRequestCost* request) {
+  constexpr int kIcuOperators = 70;
+  constexpr int kGlibcOperators = 15;
+  if (request->node == nullptr || !IsA(request->node, FuncExpr)) return nullptr;
+  const auto* call = castNode(FuncExpr, request->node);
+  if (!plan::has_layout(call)) return nullptr;
+
+  int operators = 1;
+  for (const plan::FieldExpr& field : plan::key_fields(call)) {
+    if (!OidIsValid(field.spec.collation)) continue;
+    const codec::Collation& collation = codec::Collation::get(field.spec.collation);
+    if (collation.bytewise()) continue;
+    operators += std::string_view(collation.provider()) == "icu" ? kIcuOperators : kGlibcOperators;
+  }
+  request->startup = 0;
+  request->per_tuple = operators * cpu_operator_cost;
+  return pg::node(request);
+}
+
 const FuncExpr* call_to_simplify(Datum request) {
   auto* node = pg::pointer<Node>(request);
   return IsA(node, SupportRequestSimplify) ? castNode(SupportRequestSimplify, node)->fcall
@@ -84,6 +107,9 @@ const FuncExpr* call_to_simplify(Datum request) {
 }  // namespace
 
 SQL_FUNCTION(schottky_key_support) {
+  if (auto* request = pg::pointer<Node>(PG_GETARG_DATUM(0)); IsA(request, SupportRequestCost)) {
+    return PointerGetDatum(estimate_cost(castNode(SupportRequestCost, request)));
+  }
   const FuncExpr* call = call_to_simplify(PG_GETARG_DATUM(0));
   Node* simplified = call == nullptr ? nullptr : simplify_key(call);
   if (call != nullptr && simplified == nullptr) make_casts_explicit(call);

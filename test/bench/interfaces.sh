@@ -27,7 +27,7 @@ best() {
 for count in 1 3 30; do
   key="schottky_key($(list 'schottky_DIRECTION(NAME)'))" order_by=$(list 'NAME DIRECTION')
   sql -c 'DROP TABLE IF EXISTS t, keys; SELECT setseed(0.3)' -c "SELECT schottky_define('key$count', '$(list 'NAME TYPE DIRECTION')')" \
-    -c "CREATE UNLOGGED TABLE t AS SELECT $(list 'CASE WHEN random() > 0.05 THEN VALUE END AS NAME') FROM generate_series(1, 3000000 / ($count + 3)) AS i" \
+    -c "CREATE UNLOGGED TABLE t AS SELECT $(list 'CASE WHEN random() > 0.05 THEN VALUE END AS NAME') FROM generate_series(1, 1500000 / ($count + 3)) AS i" \
     -c "CREATE UNLOGGED TABLE keys AS SELECT $key AS key, record_send(t) AS sent FROM t" \
     -c "CREATE TYPE row$count AS (r key${count}_fields)" -c 'VACUUM FREEZE ANALYZE t, keys' >/dev/null
 

@@ -7,23 +7,24 @@ program kinds_bench
 bench_database types
 sql -c 'CREATE EXTENSION citext; CREATE EXTENSION hstore; CREATE EXTENSION isn; CREATE EXTENSION ltree' \
   -c "CREATE TYPE mood AS ENUM ('calm', 'glad', 'low', 'sad', 'tense', 'tired'); CREATE TYPE pair AS (n int, label text)" \
+  -c 'CREATE FUNCTION text_form(number ean13) RETURNS text RETURN number::text' \
   -c "CREATE FUNCTION word(seed bigint) RETURNS text RETURN left(md5(seed::text), 3 + (hashint8(seed) & 7))"
 
 # measure NAME ROWS EXPRESSION: loads values, one in twenty NULL, and sets the five times.
 measure() {
   local type send
   sql -c "DROP TABLE IF EXISTS t, holder; SELECT setseed(0.2)" >/dev/null \
-    -c "CREATE UNLOGGED TABLE t AS SELECT CASE WHEN random() > 0.05 OR $2 < 1000 THEN $3 END AS v FROM generate_series(1, $2::bigint) AS i"
+    -c "CREATE UNLOGGED TABLE t AS SELECT CASE WHEN random() > 0.05 OR $2 <= 1000 THEN $3 END AS v FROM generate_series(1, $2::bigint) AS i"
   IFS='|' read -r type send < <(sql -c "SELECT format_type(atttypid, -1), typsend FROM pg_attribute JOIN pg_type ON pg_type.oid = atttypid
                                          WHERE attrelid = 't'::regclass AND attname = 'v'")
   # isn has no binary form, so its text form stands in.
-  [[ $send != - ]] || send=isn_out
+  [[ $send != - ]] || send=text_form
   sql -c "CREATE TABLE holder (v $type); DROP TABLE IF EXISTS forms" \
     -c "CREATE UNLOGGED TABLE forms (key bytea, sent bytea); ALTER TABLE forms ALTER key SET STORAGE EXTERNAL, ALTER sent SET STORAGE EXTERNAL" \
-    -c "INSERT INTO forms SELECT schottky_key(v), $([[ $send == isn_out ]] && echo NULL || echo "$send(v)") FROM t" -c 'VACUUM FREEZE t, forms'
+    -c "INSERT INTO forms SELECT schottky_key(v), $([[ $send == text_form ]] && echo NULL || echo "$send(v)") FROM t" -c 'VACUUM FREEZE t, forms'
   read -r encode sending < <(cost t v 'schottky_key(v)' "$send(v)")
   decode='' receiving=''
-  [[ $1 == tsquery ]] || read -r decode receiving < <(cost forms sent \
+  [[ $1 == tsquery || $1 == isn ]] || read -r decode receiving < <(cost forms sent \
     'schottky_populate_record(NULL::holder, key)' 'receive_row(NULL::holder, sent)')
 }
 
@@ -31,7 +32,7 @@ measure() {
 report() {
   local peer=$sending peer_name=send encoding decoding
   versus "$1: schottky_key, against send" "$sending" "$encode" at-least 1
-  [[ -z $decode || $1 == isn ]] || versus "$1: decoding, against receive" "$receiving" "$decode" at-least 1
+  [[ -z $decode ]] || versus "$1: decoding, against receive" "$receiving" "$decode" at-least 1
   if [[ -n $3 ]]; then
     sql -c "\\copy (SELECT to_jsonb(t) FROM t) TO '$SCRATCH/t.json' (FORMAT csv, QUOTE E'\\001', DELIMITER E'\\002')"
     peer_name=DuckDB
@@ -50,14 +51,14 @@ report() {
 while IFS='|' read -r name kind duckdb_type expression; do
   [[ $name =~ ^(${TYPES:-.*})$ ]] || continue
   expression=${expression//EACH/FROM generate_series(i, i + \$N - 1) AS j}
-  measure "$name" 300000 "${expression//\$N/3}"
+  measure "$name" 100000 "${expression//\$N/3}"
   report "$name" "$kind" "$duckdb_type"
   [[ $expression == *"\$N"* ]] || continue
 
-  measure "$name" 3000 "${expression//\$N/300}"
+  measure "$name" 1000 "${expression//\$N/300}"
   report "$name, large" "$kind" "$duckdb_type"
   large="$encode + ${decode:-0}"
-  measure "$name" 300 "${expression//\$N/3000}"
+  measure "$name" 100 "${expression//\$N/3000}"
   figure "$name: time at ten times that size, over ten" \
     "$(awk "BEGIN { print ($encode + ${decode:-0}) / 10 / ($large) }")" at-most 1.5
 done <<'TYPES'
