@@ -23,7 +23,7 @@ namespace {
 // No index entry is this long, however well it compresses: LZ4 gains less than 256 times.
 constexpr size_t kBeyondAnyIndexEntry = size_t{BLCKSZ} / 3 * 256;
 
-Expr* compare(Node* key, StrategyNumber strategy, Node* bound) {
+Expr* compare(Node* key, int16 strategy, Node* bound) {
   const Oid comparison = get_opfamily_member(BYTEA_BTREE_FAM_OID, BYTEAOID, BYTEAOID, strategy);
   return make_opclause(comparison, BOOLOID, false, static_cast<Expr*>(copyObjectImpl(key)),
                        reinterpret_cast<Expr*>(bound), InvalidOid, InvalidOid);

@@ -38,9 +38,9 @@ struct Decimal {
 
     mantissa = mantissa.substr(first, mantissa.find_last_not_of("0.") + 1 - first);
     decimal::write_finite(out, negative, static_cast<int32_t>(exponent), [&] {
-      for (const char digit : mantissa) {
-        if (digit != '.') out.byte(decimal::digit_byte(digit - '0', negative));
-      }
+      const size_t point = std::min(mantissa.find('.'), mantissa.size());
+      write_digits(out, mantissa.substr(0, point), negative);
+      write_digits(out, mantissa.substr(std::min(point + 1, mantissa.size())), negative);
     });
   }
 
@@ -58,6 +58,16 @@ struct Decimal {
   }
 
  private:
+  static void write_digits(Writer& out, std::string_view digits, bool negative) {
+    std::array<uint8_t, 256> chunk;
+    while (!digits.empty()) {
+      const size_t size = std::min(digits.size(), chunk.size());
+      for (size_t i = 0; i < size; ++i) chunk[i] = decimal::digit_byte(digits[i] - '0', negative);
+      out.raw(ByteView(chunk).first(size));
+      digits.remove_prefix(size);
+    }
+  }
+
   static bool take_one_of(std::string_view& text, std::string_view choices) {
     if (text.empty() || choices.find(text.front()) == std::string_view::npos) return false;
     text.remove_prefix(1);

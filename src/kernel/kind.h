@@ -22,7 +22,7 @@ using Nullable = std::optional<typename K::Value>;
 namespace nested {
 
 inline void write_tag(Writer& out, bool present) { out.byte(present ? 0 : 1); }
-inline bool read_tag(Reader& in) { return in.tag() == 0; }
+inline bool read_tag(Reader& in) { return in.tag(Order::kAscNullsLast); }
 
 inline void require_present(Reader& in) { in.require(read_tag(in), "a required part is NULL"); }
 

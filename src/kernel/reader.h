@@ -54,17 +54,19 @@ class Reader {
   // Returns false for a NULL, which has no payload.
   template <class ReadPayload>
   bool field(Order order, ReadPayload read_payload) {
-    if (tag() != present_tag(order)) return false;
+    if (!tag(order)) return false;
     mask_ = payload_mask(order);
     read_payload();
     mask_ = 0;
     return true;
   }
 
-  uint8_t tag() {
+  // Whether a value follows.
+  bool tag(Order order) {
     const uint8_t value = byte();
-    require(value <= 1, "a field's tag is neither 00 nor 01");
-    return value;
+    if (value == present_tag(order)) return true;
+    require(value == null_tag(order), "a field's tag is neither 00 nor 01");
+    return false;
   }
 
   template <class ReadContents>

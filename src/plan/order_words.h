@@ -41,14 +41,16 @@ class OrderList {
     using enum OrderWords::Direction;
     OrderWords words;
     skip_space();
-    words.direction = take("asc") ? kAsc : take("desc") ? kDesc : kUnsaid;
-    if (!take("nulls")) {
-      if (words.direction == kUnsaid) return std::nullopt;
-    } else if (take("first")) {
-      words.nulls = OrderWords::Nulls::kFirst;
-    } else if (take("last")) {
-      words.nulls = OrderWords::Nulls::kLast;
-    } else {
+    if (take("asc")) {
+      words.direction = kAsc;
+    } else if (take("desc")) {
+      words.direction = kDesc;
+    }
+    if (take("nulls")) {
+      const bool first = take("first");
+      if (!first && !take("last")) return std::nullopt;
+      words.nulls = first ? OrderWords::Nulls::kFirst : OrderWords::Nulls::kLast;
+    } else if (words.direction == kUnsaid) {
       return std::nullopt;
     }
 

@@ -112,7 +112,8 @@ std::span<Token> tokenize(const char* text) {
     std::span<Token> tokens;
     size_t count = 0;
     core_YYSTYPE value;
-    for (int offset = 0; const int symbol = core_yylex(&value, &offset, scanner);) {
+    int offset = 0;
+    for (int symbol = 0; (symbol = core_yylex(&value, &offset, scanner)) != 0;) {
       const bool is_keyword = symbol >= first_keyword;
       const char* word = symbol == kIdentifierToken ? value.str : nullptr;
       pg::grow_array(tokens, count + 1);

@@ -73,6 +73,7 @@ int main(int, char** arguments) {
     }
   }
   std::vector<ByteView> keys;
+  keys.reserve(ends.size());
   size_t start = 0;
   for (const size_t end : ends)
     keys.emplace_back(&bytes[std::exchange(start, end)], bytes.data() + end);

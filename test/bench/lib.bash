@@ -6,10 +6,8 @@ source test/lib.sh
 bench_database() {
   "$TOOLS_CXX" -std=c++20 -O2 -fPIC -shared -Isrc -D_GNU_SOURCE \
     -isystem "$("$PG_CONFIG" --includedir-server)" -o "$SCRATCH/floor.so" test/bench/floor.cpp
-  [[ $(sql -c 'SHOW shared_buffers') == 2GB ]] || {
-    cluster_stop main
-    cluster_start main '-c shared_buffers=2GB -c autovacuum=off -c max_wal_size=8GB'
-  }
+  cluster_stop main
+  cluster_start main '-c shared_buffers=2GB -c autovacuum=off -c max_wal_size=8GB'
   new_database "$@"
   export PGOPTIONS='-c jit=off -c max_parallel_workers_per_gather=0 -c client_min_messages=warning'
   sql -v floor="$SCRATCH/floor.so" -f test/bench/timing.sql

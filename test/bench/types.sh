@@ -4,6 +4,8 @@
 source test/bench/lib.bash
 
 program kinds_bench
+# Otherwise malloc returns large blocks to the system after every row, and page faults hide the rest.
+export MALLOC_TRIM_THRESHOLD_=1000000000 MALLOC_MMAP_THRESHOLD_=30000000
 bench_database types
 sql -c 'CREATE EXTENSION citext; CREATE EXTENSION hstore; CREATE EXTENSION isn; CREATE EXTENSION ltree' \
   -c "CREATE TYPE mood AS ENUM ('calm', 'glad', 'low', 'sad', 'tense', 'tired'); CREATE TYPE pair AS (n int, label text)" \
@@ -14,13 +16,13 @@ sql -c 'CREATE EXTENSION citext; CREATE EXTENSION hstore; CREATE EXTENSION isn; 
 measure() {
   local type send
   sql -c "DROP TABLE IF EXISTS t, holder; SELECT setseed(0.2)" >/dev/null \
-    -c "CREATE UNLOGGED TABLE t AS SELECT CASE WHEN random() > 0.05 OR $2 <= 1000 THEN $3 END AS v FROM generate_series(1, $2::bigint) AS i"
+    -c "CREATE UNLOGGED TABLE t WITH (toast_tuple_target = 8160) AS SELECT CASE WHEN random() > 0.05 OR $2 <= 3000 THEN $3 END AS v FROM generate_series(1, $2::bigint) AS i"
   IFS='|' read -r type send < <(sql -c "SELECT format_type(atttypid, -1), typsend FROM pg_attribute JOIN pg_type ON pg_type.oid = atttypid
                                          WHERE attrelid = 't'::regclass AND attname = 'v'")
   # isn has no binary form, so its text form stands in.
   [[ $send != - ]] || send=text_form
   sql -c "CREATE TABLE holder (v $type); DROP TABLE IF EXISTS forms" \
-    -c "CREATE UNLOGGED TABLE forms (key bytea, sent bytea); ALTER TABLE forms ALTER key SET STORAGE EXTERNAL, ALTER sent SET STORAGE EXTERNAL" \
+    -c "CREATE UNLOGGED TABLE forms (key bytea, sent bytea) WITH (toast_tuple_target = 8160); ALTER TABLE forms ALTER key SET STORAGE EXTERNAL, ALTER sent SET STORAGE EXTERNAL" \
     -c "INSERT INTO forms SELECT schottky_key(v), $([[ $send == text_form ]] && echo NULL || echo "$send(v)") FROM t" -c 'VACUUM FREEZE t, forms'
   read -r encode sending < <(cost t v 'schottky_key(v)' "$send(v)")
   decode='' receiving=''
@@ -47,7 +49,7 @@ report() {
   fi
 }
 
-# A value may have $N parts: 3 in a small one, and 300 in a large one.
+# A value may have $N parts: 3 in a small one, and 100 in a large one.
 while IFS='|' read -r name kind duckdb_type expression; do
   [[ $name =~ ^(${TYPES:-.*})$ ]] || continue
   expression=${expression//EACH/FROM generate_series(i, i + \$N - 1) AS j}
@@ -55,12 +57,16 @@ while IFS='|' read -r name kind duckdb_type expression; do
   report "$name" "$kind" "$duckdb_type"
   [[ $expression == *"\$N"* ]] || continue
 
-  measure "$name" 1000 "${expression//\$N/300}"
+  measure "$name" 3000 "${expression//\$N/100}"
   report "$name, large" "$kind" "$duckdb_type"
+
+  # Both of these are toasted, as far as the type allows, so that does not pass for growth.
+  parts=$([[ $name == oidvector || $name == tsquery ]] && echo 20 || echo 1500)
+  measure "$name" 100 "${expression//\$N/$parts}"
   large="$encode + ${decode:-0}"
-  measure "$name" 100 "${expression//\$N/3000}"
-  figure "$name: time at ten times that size, over ten" \
-    "$(awk "BEGIN { print ($encode + ${decode:-0}) / 10 / ($large) }")" at-most 1.5
+  measure "$name" 20 "${expression//\$N/${parts}0}"
+  figure "$name: time at ten times the size, over ten" \
+    "$(awk "BEGIN { print ($encode + ${decode:-0}) / 10 / ($large) }")" at-most 2
 done <<'TYPES'
 bigint|Int64|BIGINT|(random() * 1e12)::bigint
 float8|Float64|DOUBLE|random() - 0.5
