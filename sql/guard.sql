@@ -78,7 +78,8 @@ SELECT outcome('CREATE TABLE views (v shown); CREATE INDEX of_view ON views (sch
 CREATE TABLE documents (body json);
 CREATE INDEX ON documents (schottky_key(body));
 
-CREATE INDEX CONCURRENTLY built_concurrently ON days (schottky_key(ARRAY[mood]));
+-- An index counts even if its concurrent build failed, since REINDEX can revive it.
+CREATE UNIQUE INDEX CONCURRENTLY built_concurrently ON days (substr(schottky_key(ARRAY[mood]), 1, 1));
 ALTER TYPE mood ADD VALUE 'mid' BEFORE 'hi';
 DROP INDEX built_concurrently;
 
@@ -109,9 +110,9 @@ SELECT schottky_define('mood_key', 'mood mood');
 CREATE FUNCTION complain() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RAISE $$a trigger ran$$; END';
 CREATE TRIGGER complain BEFORE UPDATE ON days EXECUTE FUNCTION complain();
 ALTER TABLE days ENABLE ALWAYS TRIGGER complain;
-ALTER EVENT TRIGGER schottky_ddl_end DISABLE;
+ALTER EVENT TRIGGER schottky_ddl_start DISABLE;
 ALTER TYPE mood ADD VALUE 'lowest' BEFORE 'low';
-ALTER EVENT TRIGGER schottky_ddl_end ENABLE ALWAYS;
+ALTER EVENT TRIGGER schottky_ddl_start ENABLE ALWAYS;
 \set VERBOSITY default
 SELECT id FROM days WHERE schottky_key(mood) = schottky_key('hi'::mood);
 SELECT stale, reason FROM schottky_definitions WHERE name = 'mood_key';

@@ -10,15 +10,16 @@ extern "C" {
 #include <catalog/objectaddress.h>
 #include <catalog/pg_attrdef.h>
 #include <catalog/pg_class.h>
-#include <catalog/pg_event_trigger.h>
 #include <catalog/pg_proc.h>
 #include <catalog/pg_type.h>
 #include <utils/builtins.h>
 #include <utils/lsyscache.h>
 #include <utils/memutils.h>
+#include <utils/snapmgr.h>
 }
 
 #include "codec/registry.h"
+#include "pg/extension.h"
 
 namespace schottky::guard {
 namespace {
@@ -32,28 +33,15 @@ struct Touch {
 };
 
 List* touches = NIL;  // of Touch
-// Whether a command has started and not ended. CREATE INDEX CONCURRENTLY commits in between.
-bool command_is_open = false;
 object_access_hook_type next_hook = nullptr;
 
 void note_access(ObjectAccessType access, Oid catalog, Oid object, int column, void* argument) {
   if (next_hook != nullptr) next_hook(access, catalog, object, column, argument);
   if (!Premise::ddl_is_running) return;
-  // DROP EXTENSION takes away the trigger that would end the command.
-  if (catalog == EventTriggerRelationId) command_is_open = false;
   if (access != OAT_POST_CREATE && access != OAT_POST_ALTER && access != OAT_DROP) return;
   touches = pg::in_context(TopMemoryContext, [&] {
     return lappend(touches, pg::make<Touch>(access, ObjectAddress{catalog, object, column}));
   });
-}
-
-// Commands may run inside one another, so the hook listens until the transaction ends.
-void end_transaction(XactEvent event, void*) {
-  const bool commits = event == XACT_EVENT_COMMIT || event == XACT_EVENT_PREPARE;
-  if (event != XACT_EVENT_ABORT && (!commits || command_is_open)) return;
-  list_free_deep(std::exchange(touches, NIL));
-  Premise::ddl_is_running = false;
-  command_is_open = false;
 }
 
 [[noreturn]] void refuse_change(const Premise& premise, const Store& store) {
@@ -120,6 +108,31 @@ void check_for_store(const Touch& touch) {
   }
 }
 
+// Some of the objects may be gone again, dropped or rolled back, and so may the extension.
+void check_touches() {
+  if (OidIsValid(pg::extension().premises_table)) {
+    for (const Touch* touch : pg::each<Touch>(touches)) check_for_change(*touch);
+    for (const Touch* touch : pg::each<Touch>(touches)) check_for_store(*touch);
+  }
+  list_free_deep(std::exchange(touches, NIL));
+}
+
+// Commands may run inside one another, so the hook listens until the transaction ends.
+void end_transaction(XactEvent event, void*) {
+  // CREATE INDEX CONCURRENTLY commits its index long before the command ends, and leaves it behind
+  // if the command fails.
+  if (event == XACT_EVENT_PRE_COMMIT && touches != NIL) {
+    PushActiveSnapshot(GetTransactionSnapshot());
+    CommandCounterIncrement();
+    check_touches();
+    PopActiveSnapshot();
+  }
+  if (event == XACT_EVENT_COMMIT || event == XACT_EVENT_PREPARE || event == XACT_EVENT_ABORT) {
+    list_free_deep(std::exchange(touches, NIL));
+    Premise::ddl_is_running = false;
+  }
+}
+
 }  // namespace
 
 SQL_FUNCTION(schottky_ddl_start) {
@@ -129,16 +142,11 @@ SQL_FUNCTION(schottky_ddl_start) {
     RegisterXactCallback(end_transaction, nullptr);
   }
   Premise::ddl_is_running = true;
-  command_is_open = true;
   PG_RETURN_VOID();
 }
 
-// Some of the objects may be gone again, dropped or rolled back.
 SQL_FUNCTION(schottky_ddl_end) {
-  for (const Touch* touch : pg::each<Touch>(touches)) check_for_change(*touch);
-  for (const Touch* touch : pg::each<Touch>(touches)) check_for_store(*touch);
-  list_free_deep(std::exchange(touches, NIL));
-  command_is_open = false;
+  check_touches();
   PG_RETURN_VOID();
 }
 

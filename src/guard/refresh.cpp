@@ -2,7 +2,7 @@
 #include "guard/store.h"
 
 extern "C" {
-#include <catalog/index.h>
+#include <access/xact.h>
 #include <catalog/namespace.h>
 #include <commands/trigger.h>
 #include <funcapi.h>
@@ -113,6 +113,11 @@ SQL_FUNCTION(schottky_keep_row) {
 
 SQL_FUNCTION(schottky_refresh) {
   PreventCommandIfReadOnly("schottky_refresh()");
+  if (IsolationUsesXactSnapshot()) {
+    ereport(ERROR, errcode(ERRCODE_INVALID_TRANSACTION_STATE),
+            errmsg("schottky_refresh() could miss rows under a snapshot for the whole transaction"),
+            errhint("Run it after BEGIN ISOLATION LEVEL READ COMMITTED."));
+  }
   InitMaterializedSRF(fcinfo, MAT_SRF_USE_EXPECTED_DESC);
   const auto* result = reinterpret_cast<ReturnSetInfo*>(fcinfo->resultinfo);
   // Keeps out DDL that would record a premise, and lets readers through.
