@@ -4,13 +4,13 @@
 extern "C" {
 #include <catalog/namespace.h>
 #include <catalog/pg_type.h>
+#include <utils/builtins.h>
 #include <utils/lsyscache.h>
 #include <utils/regproc.h>
 #include <utils/ruleutils.h>
 #include <utils/varlena.h>
 }
 
-#include "pg/catalog.h"
 #include "pg/extension.h"
 #include "pg/run.h"
 #include "pg/settings.h"
@@ -209,14 +209,14 @@ SQL_FUNCTION(schottky_drop) {
 
   for (int i = 0; i < list_length(schemas); ++i) {
     for (const plan::Definition* found : pg::each<plan::Definition>(definitions)) {
-      const auto key_function = pg::cached_row<FormData_pg_proc>(PROCOID, found->key_function);
-      if (key_function.pronamespace != list_nth_oid(schemas, i) ||
-          std::strcmp(NameStr(key_function.proname), name) != 0) {
+      const Oid candidate = list_nth_oid(schemas, i);
+      if (get_func_namespace(found->key_function) != candidate ||
+          std::strcmp(get_func_name(found->key_function), name) != 0) {
         continue;
       }
       pg::with_settings({pg::kCatalogSearchPath}, [&] {
         pg::run(psprintf("%sDROP FUNCTION %s, %s; DROP TYPE %s",
-                         Script(key_function.pronamespace, name, found->fields).drop_helpers(),
+                         Script(candidate, name, found->fields).drop_helpers(),
                          format_procedure(found->decode_function),
                          format_procedure(found->key_function), format_type_be(found->row_type)));
       });
