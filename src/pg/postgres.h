@@ -28,6 +28,7 @@ extern "C" {
 #include <lib/stringinfo.h>
 #include <miscadmin.h>
 #include <nodes/pg_list.h>
+#include <storage/shmem.h>  // older minor releases declare mul_size here
 #if PG_VERSION_NUM >= 160000
 #include <varatt.h>
 #endif
