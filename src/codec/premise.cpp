@@ -92,6 +92,13 @@ class PlanWatch {
 
 }  // namespace
 
+bool Premise::is_among(const List* premises) const {
+  for (const Premise* other : pg::each<Premise>(premises)) {
+    if (*other == *this) return true;
+  }
+  return false;
+}
+
 const char* Premise::subject() const {
   switch (kind) {
     case Kind::kCollation: return Collation::get(oid).identity();

@@ -17,6 +17,8 @@ struct Premise {
   Oid oid;
 
   bool operator==(const Premise&) const = default;
+  // `premises` is a list of Premise.
+  bool is_among(const List* premises) const;
   bool is_type() const { return kind == Kind::kEnum || kind == Kind::kComposite; }
 
   // What the registry knows it by, and what the registry keeps of it.

@@ -162,10 +162,7 @@ Codec* Resolver::resolve_base(const Type& type, Oid comparison) {
 }
 
 void Resolver::rely_on(const Premise& premise) {
-  if (purpose_ == Purpose::kDecode) return;
-  for (const Premise* known : pg::each<Premise>(premises_)) {
-    if (*known == premise) return;
-  }
+  if (purpose_ == Purpose::kDecode || premise.is_among(premises_)) return;
   premises_ = lappend(premises_, pg::make<Premise>(premise));
   premise.hold_during_ddl();
   if (purpose_ == Purpose::kEncode) premise.require_current();

@@ -64,7 +64,7 @@ void check_changed_type(const Premise& premise) {
   const bool changes_keys = premise.is_stale();
   if (changes_keys) {
     for (const Store* store : pg::each<Store>(all_stores())) {
-      if (store->rests_on(premise)) refuse_change(premise, *store);
+      if (premise.is_among(store->premises)) refuse_change(premise, *store);
     }
   }
   registry::forget(premise.subject());

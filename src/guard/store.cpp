@@ -47,13 +47,6 @@ Store* store_of_definition(const plan::Definition* definition) {
 
 }  // namespace
 
-bool Store::rests_on(const Premise& premise) const {
-  for (const Premise* own : pg::each<Premise>(premises)) {
-    if (*own == premise) return true;
-  }
-  return false;
-}
-
 const char* Store::describe() const {
   if (kind == Kind::kDefinition) {
     return psprintf("definition %s", plan::Definition{object, InvalidOid, InvalidOid, {}}.name());

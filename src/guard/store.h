@@ -17,7 +17,6 @@ struct Store {
   AttrNumber column;
   const List* premises;  // of codec::Premise; never empty
 
-  bool rests_on(const codec::Premise& premise) const;
   // Such as: index events_key
   const char* describe() const;
 };
