@@ -1,5 +1,5 @@
 // schottky_bounds: the keys that have a prefix and whose next field lies between two values.
-#include "plan/call.h"
+#include "fields/call.h"
 
 extern "C" {
 #include <access/htup_details.h>
@@ -7,8 +7,8 @@ extern "C" {
 #include <utils/builtins.h>
 }
 
+#include "fields/ordering.h"
 #include "functions/prefix.h"
-#include "plan/ordering.h"
 
 namespace schottky {
 namespace {
@@ -25,9 +25,9 @@ class Bounds {
   explicit Bounds(FunctionCallInfo fcinfo) {
     get_call_result_type(fcinfo, nullptr, &result_);
     BlessTupleDesc(result_);
-    if (const auto field = plan::bounds_field(plan::call_of(fcinfo))) {
+    if (const auto field = fields::bounds_field(fields::call_of(fcinfo))) {
       codec::Resolver resolver(codec::Purpose::kEncode);
-      fields_[1] = plan::resolve(resolver, *field);
+      fields_[1] = fields::resolve(resolver, *field);
     }
   }
 
@@ -79,7 +79,7 @@ std::string_view brackets_in(NullableDatum argument) {
 SQL_FUNCTION(schottky_bounds) {
   Bounds& bounds = pg::call_site_state(fcinfo, [&] { return pg::make<Bounds>(fcinfo); });
   const NullableDatum* arguments = fcinfo->args;
-  const Order order = plan::orders_for(1, arguments[kOrdering])[0].order();
+  const Order order = fields::orders_for(1, arguments[kOrdering])[0].order();
   const std::string_view brackets = brackets_in(arguments[kBrackets]);
   if (arguments[kPrefix].isnull) PG_RETURN_NULL();
   return bounds.between(arguments[kPrefix].value, {arguments[kLow], brackets[0] == '['},

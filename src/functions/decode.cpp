@@ -10,7 +10,7 @@ extern "C" {
 #include <utils/typcache.h>
 }
 
-#include "plan/ordering.h"
+#include "fields/ordering.h"
 
 namespace schottky {
 namespace {
@@ -28,7 +28,7 @@ class RowDecoder {
   Datum decode(Datum key, const NullableDatum* ordering) {
     const std::span<codec::Field> fields = codec_.fields();
     if (ordering != nullptr) {
-      const auto orders = plan::orders_for(fields.size(), *ordering);
+      const auto orders = fields::orders_for(fields.size(), *ordering);
       for (size_t i = 0; i < fields.size(); ++i) fields[i].order = orders[i].order();
     }
     codec_.decode(pg::bytes_of(pg::detoast(key)), values_, nulls_);

@@ -1,5 +1,5 @@
 // schottky_define and schottky_drop.
-#include "plan/definition.h"
+#include "fields/definition.h"
 
 extern "C" {
 #include <catalog/namespace.h>
@@ -11,17 +11,17 @@ extern "C" {
 #include <utils/varlena.h>
 }
 
+#include "fields/call.h"
+#include "fields/ordering.h"
+#include "fields/parse.h"
 #include "pg/extension.h"
 #include "pg/run.h"
 #include "pg/settings.h"
-#include "plan/call.h"
-#include "plan/ordering.h"
-#include "plan/parse.h"
 
 namespace schottky {
 namespace {
 
-using plan::FieldExpr;
+using fields::FieldExpr;
 
 // A bounds function takes all fields but one, two ends and their brackets, and gives two results.
 constexpr size_t kMaxFields = FUNC_MAX_ARGS - 4;
@@ -53,7 +53,7 @@ class Script {
     appendStringInfo(script_, "CREATE TYPE %s AS (%s);\n", object("_fields"),
                      comma_list(count, [&](size_t i) {
                        return psprintf("%s %s", quote_identifier(fields_[i].name),
-                                       plan::spell_type(decoded_types[i]));
+                                       fields::spell_type(decoded_types[i]));
                      }));
     add_function(object("_decode"), "key bytea", object("_fields"), "STABLE",
                  psprintf("%s.schottky_decode_defined(NULL::%s, $1, '%s', %s)", own_schema_,
@@ -90,15 +90,15 @@ class Script {
 
   // Never a domain, whose typmod would round an argument and whose checks would refuse a bound.
   char* type(size_t i) const {
-    return plan::spell_type({fields_[i].spec.value_type(), -1, InvalidOid});
+    return fields::spell_type({fields_[i].spec.value_type(), -1, InvalidOid});
   }
   char* types(size_t count) const {
     return comma_list(count, [&](size_t i) { return type(i); });
   }
 
   char* order(size_t i) const {
-    const auto words = plan::OrderWords::of(fields_[i].spec.order);
-    return plan::format_ordering({&words, 1});
+    const auto words = fields::OrderWords::of(fields_[i].spec.order);
+    return fields::format_ordering({&words, 1});
   }
 
   char* parameters(size_t count) const {
@@ -159,7 +159,7 @@ class Script {
   StringInfo script_ = makeStringInfo();
 };
 
-void check_declarations(std::span<const plan::Declaration> declarations) {
+void check_declarations(std::span<const fields::Declaration> declarations) {
   if (declarations.size() > kMaxFields) {
     ereport(ERROR, errcode(ERRCODE_TOO_MANY_ARGUMENTS),
             errmsg("a definition can have at most %zu fields", kMaxFields),
@@ -180,7 +180,8 @@ SQL_FUNCTION(schottky_define) {
   char* name = nullptr;
   const Oid schema =
       QualifiedNameGetCreationNamespace(textToQualifiedNameList(PG_GETARG_TEXT_PP(0)), &name);
-  const auto declarations = plan::parse_declarations(TextDatumGetCString(PG_GETARG_DATUM(1)), true);
+  const auto declarations =
+      fields::parse_declarations(TextDatumGetCString(PG_GETARG_DATUM(1)), true);
   check_declarations(declarations);
 
   codec::Resolver resolver(codec::Purpose::kEncode);
@@ -188,9 +189,9 @@ SQL_FUNCTION(schottky_define) {
   const auto decoded_types = pg::make_array<codec::Type>(declarations.size());
   for (size_t i = 0; i < fields.size(); ++i) {
     const auto& [field_name, type, order] = declarations[i];
-    fields[i] = {plan::FieldSpec::of(type.oid, type.collation, order), nullptr, field_name};
-    plan::refuse_encoded(fields[i].spec);
-    const bool decodable = plan::resolve(resolver, fields[i]).codec->undecodable == nullptr;
+    fields[i] = {fields::FieldSpec::of(type.oid, type.collation, order), nullptr, field_name};
+    fields::refuse_encoded(fields[i].spec);
+    const bool decodable = fields::resolve(resolver, fields[i]).codec->undecodable == nullptr;
     decoded_types[i] = decodable ? type : codec::Type{BYTEAOID, -1, InvalidOid};
   }
 
@@ -205,10 +206,10 @@ SQL_FUNCTION(schottky_drop) {
   DeconstructQualifiedName(textToQualifiedNameList(PG_GETARG_TEXT_PP(0)), &schema, &name);
   const List* schemas = schema == nullptr ? fetch_search_path(true)
                                           : list_make1_oid(LookupExplicitNamespace(schema, false));
-  const List* definitions = plan::all_definitions();
+  const List* definitions = fields::all_definitions();
 
   for (int i = 0; i < list_length(schemas); ++i) {
-    for (const plan::Definition* found : pg::each<plan::Definition>(definitions)) {
+    for (const fields::Definition* found : pg::each<fields::Definition>(definitions)) {
       const Oid candidate = list_nth_oid(schemas, i);
       if (get_func_namespace(found->key_function) != candidate ||
           std::strcmp(get_func_name(found->key_function), name) != 0) {

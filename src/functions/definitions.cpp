@@ -1,5 +1,5 @@
 // The rows of the view schottky_definitions.
-#include "plan/definition.h"
+#include "fields/definition.h"
 
 extern "C" {
 #include <funcapi.h>
@@ -7,18 +7,18 @@ extern "C" {
 #include <utils/tuplestore.h>
 }
 
+#include "fields/descriptor.h"
 #include "pg/catalog.h"
-#include "plan/descriptor.h"
 
 namespace schottky {
 namespace {
 
 // As schottky_define takes them.
-char* spell_fields(std::span<const plan::FieldExpr> fields) {
+char* spell_fields(std::span<const fields::FieldExpr> fields) {
   StringInfo list = makeStringInfo();
   for (const auto& [spec, value, name] : fields) {
     appendStringInfo(list, "%s%s %s", list->len > 0 ? ", " : "", quote_identifier(name),
-                     plan::spell_field({spec.type, -1, spec.collation}, spec.order));
+                     fields::spell_field({spec.type, -1, spec.collation}, spec.order));
   }
   return list->data;
 }
@@ -39,9 +39,10 @@ SQL_FUNCTION(schottky_list_definitions) {
   InitMaterializedSRF(fcinfo, 0);
   const auto* result = reinterpret_cast<ReturnSetInfo*>(fcinfo->resultinfo);
 
-  for (const plan::Definition* definition : pg::each<plan::Definition>(plan::all_definitions())) {
+  for (const fields::Definition* definition :
+       pg::each<fields::Definition>(fields::all_definitions())) {
     codec::Resolver resolver(codec::Purpose::kInspect);
-    const char* fingerprint = plan::fingerprint(plan::resolve(resolver, definition->fields));
+    const char* fingerprint = fields::fingerprint(fields::resolve(resolver, definition->fields));
     const char* reason = explain_stale(resolver.premises());
     const bool stale = reason[0] != '\0';
     const auto function = pg::cached_row<FormData_pg_proc>(PROCOID, definition->key_function);

@@ -1,5 +1,5 @@
 // schottky_describe, schottky_expression and schottky_query.
-#include "plan/descriptor.h"
+#include "fields/descriptor.h"
 
 extern "C" {
 #include <nodes/makefuncs.h>
@@ -8,25 +8,27 @@ extern "C" {
 #include <utils/ruleutils.h>
 }
 
-#include "plan/call.h"
-#include "plan/source_query.h"
+#include "fields/call.h"
+#include "fields/source_query.h"
 
 namespace schottky {
 namespace {
 
 // Refuses now what the call would refuse when it ran.
-Expr* checked_key_call(const plan::SourceQuery& source) {
+Expr* checked_key_call(const fields::SourceQuery& source) {
   codec::Resolver resolver(codec::Purpose::kEncode);
-  plan::resolve(resolver, source.fields);
-  return plan::make_key_call(source.fields);
+  fields::resolve(resolver, source.fields);
+  return fields::make_key_call(source.fields);
 }
 
 }  // namespace
 
-SQL_FUNCTION(schottky_describe) { return plan::describe(plan::analyze_arguments(fcinfo).fields); }
+SQL_FUNCTION(schottky_describe) {
+  return fields::describe(fields::analyze_arguments(fcinfo).fields);
+}
 
 SQL_FUNCTION(schottky_expression) {
-  const plan::SourceQuery source = plan::analyze_arguments(fcinfo);
+  const fields::SourceQuery source = fields::analyze_arguments(fcinfo);
   // The only public way to name the columns of a subquery is the one made for EXPLAIN.
   auto* holder = makeNode(PlannedStmt);
   holder->rtable = source.query->rtable;
@@ -37,7 +39,7 @@ SQL_FUNCTION(schottky_expression) {
 }
 
 SQL_FUNCTION(schottky_query) {
-  const plan::SourceQuery source = plan::analyze_arguments(fcinfo);
+  const fields::SourceQuery source = fields::analyze_arguments(fcinfo);
   List* targets = NIL;
   const auto select = [&](Expr* value, const char* name) {
     const auto position = static_cast<AttrNumber>(list_length(targets) + 1);

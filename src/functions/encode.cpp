@@ -1,5 +1,5 @@
 // schottky_key, schottky_asc, schottky_desc and the typed encoders.
-#include "plan/call.h"
+#include "fields/call.h"
 
 extern "C" {
 #include <nodes/nodeFuncs.h>
@@ -23,7 +23,7 @@ struct KeyCall {
 };
 
 // The planner has seen to this, unless something ran the expression without it.
-void require_declared_type(const plan::FieldExpr& field) {
+void require_declared_type(const fields::FieldExpr& field) {
   const Oid type = exprType(pg::node(field.value));
   if (type == field.spec.type || getBaseType(type) == field.spec.value_type()) return;
   ereport(ERROR, errcode(ERRCODE_DATATYPE_MISMATCH),
@@ -33,11 +33,11 @@ void require_declared_type(const plan::FieldExpr& field) {
 }
 
 KeyCall* plan_key_call(const FuncExpr* call) {
-  const std::span<plan::FieldExpr> fields = plan::key_fields(call);
-  const bool has_layout = plan::has_layout(call);
+  const std::span<fields::FieldExpr> fields = fields::key_fields(call);
+  const bool has_layout = fields::has_layout(call);
   if (has_layout) std::ranges::for_each(fields, require_declared_type);
   Resolver resolver(Purpose::kEncode);
-  return pg::make<KeyCall>(KeyCodec(plan::resolve(resolver, fields)), has_layout ? 1 : 0,
+  return pg::make<KeyCall>(KeyCodec(fields::resolve(resolver, fields)), has_layout ? 1 : 0,
                            call->funcvariadic);
 }
 
@@ -59,18 +59,19 @@ bytea* encode_elements(const codec::Field& element, NullableDatum argument) {
 
 Datum encode_wrapped(FunctionCallInfo fcinfo, Role role) {
   KeyCodec& codec = pg::call_site_state(fcinfo, [&] {
-    const plan::FieldExpr field = plan::wrapped_field(plan::call_of(fcinfo), role);
+    const fields::FieldExpr field = fields::wrapped_field(fields::call_of(fcinfo), role);
     Resolver resolver(Purpose::kEncode);
-    return pg::make<KeyCodec>(plan::resolve(resolver, {&field, 1}));
+    return pg::make<KeyCodec>(fields::resolve(resolver, {&field, 1}));
   });
-  if (PG_NARGS() > 1) codec.fields()[0].order = plan::wrapped_order(role, fcinfo->args[1]);
+  if (PG_NARGS() > 1) codec.fields()[0].order = fields::wrapped_order(role, fcinfo->args[1]);
   return PointerGetDatum(codec.encode(fcinfo->args));
 }
 
 }  // namespace
 
 SQL_FUNCTION(schottky_key) {
-  KeyCall& call = pg::call_site_state(fcinfo, [&] { return plan_key_call(plan::call_of(fcinfo)); });
+  KeyCall& call =
+      pg::call_site_state(fcinfo, [&] { return plan_key_call(fields::call_of(fcinfo)); });
   if (call.variadic) [[unlikely]] {
     return PointerGetDatum(encode_elements(call.codec.fields()[0], fcinfo->args[0]));
   }

@@ -8,7 +8,7 @@
 //
 // That saves a call for each wrapped field, lets every spelling of a key match the same index, and
 // holds types and collations as data, which neither later planning nor postgres_fdw can drop.
-#include "plan/call.h"
+#include "fields/call.h"
 
 extern "C" {
 #include <catalog/pg_type.h>
@@ -26,7 +26,7 @@ namespace schottky {
 namespace {
 
 // Strips what the layout now says, and restores any implicit cast that postgres_fdw left out.
-Node* value_for_layout(const plan::FieldExpr& field) {
+Node* value_for_layout(const fields::FieldExpr& field) {
   const Oid wanted = field.spec.value_type();
   const auto fits = [&](Node* value) { return getBaseType(exprType(value)) == wanted; };
 
@@ -44,19 +44,20 @@ Node* value_for_layout(const plan::FieldExpr& field) {
 }
 
 Node* simplify_key(const FuncExpr* call) {
-  if (call->funcvariadic || (list_length(call->args) == FUNC_MAX_ARGS && !plan::has_layout(call))) {
+  if (call->funcvariadic ||
+      (list_length(call->args) == FUNC_MAX_ARGS && !fields::has_layout(call))) {
     return nullptr;
   }
-  const std::span<plan::FieldExpr> fields = plan::key_fields(call);
+  const std::span<fields::FieldExpr> fields = fields::key_fields(call);
   List* arguments = NIL;
-  for (plan::FieldExpr& field : fields) {
-    field = plan::unwrap(field).value_or(field);
+  for (fields::FieldExpr& field : fields) {
+    field = fields::unwrap(field).value_or(field);
     // A layout has no words for a collation in conflict. Running the call will report it.
     if (type_is_collatable(field.spec.type) && !OidIsValid(field.spec.collation)) return nullptr;
     arguments = lappend(arguments, value_for_layout(field));
   }
   Const* layout = makeConst(pg::extension().layout_type, -1, InvalidOid, -1,
-                            plan::make_layout(fields), false, false);
+                            fields::make_layout(fields), false, false);
   return pg::node(makeFuncExpr(call->funcid, BYTEAOID, lcons(layout, arguments), InvalidOid,
                                InvalidOid, COERCE_EXPLICIT_CALL));
 }
@@ -84,10 +85,10 @@ Node* estimate_cost(SupportRequestCost* request) {
   constexpr int kGlibcOperators = 15;
   if (request->node == nullptr || !IsA(request->node, FuncExpr)) return nullptr;
   const auto* call = castNode(FuncExpr, request->node);
-  if (!plan::has_layout(call)) return nullptr;
+  if (!fields::has_layout(call)) return nullptr;
 
   int operators = 1;
-  for (const plan::FieldExpr& field : plan::key_fields(call)) {
+  for (const fields::FieldExpr& field : fields::key_fields(call)) {
     if (!OidIsValid(field.spec.collation)) continue;
     const codec::Collation& collation = codec::Collation::get(field.spec.collation);
     if (collation.bytewise()) continue;

@@ -1,5 +1,5 @@
 // schottky_verify: runs the native ORDER BY and holds each row's key against its neighbour's.
-#include "plan/source_query.h"
+#include "fields/source_query.h"
 
 extern "C" {
 #include <access/htup_details.h>
@@ -41,7 +41,7 @@ struct Row {
 
 class Verifier : public DestReceiver {
  public:
-  explicit Verifier(const plan::SourceQuery& source)
+  explicit Verifier(const fields::SourceQuery& source)
       : DestReceiver{receive, start, [](DestReceiver*) {}, [](DestReceiver*) {}, DestNone},
         has_given_key_(source.extra != nullptr),
         encoder_(resolve(source)),
@@ -63,9 +63,9 @@ class Verifier : public DestReceiver {
   const Report& report() const { return report_; }
 
  private:
-  static std::span<codec::Field> resolve(const plan::SourceQuery& source) {
+  static std::span<codec::Field> resolve(const fields::SourceQuery& source) {
     codec::Resolver resolver(codec::Purpose::kEncode);
-    return plan::resolve(resolver, source.fields);
+    return fields::resolve(resolver, source.fields);
   }
 
   // A field that cannot be restored is read as its opaque payload.
@@ -216,7 +216,7 @@ void execute(Query* query, DestReceiver* receiver) {
 }
 
 Report verify(FunctionCallInfo fcinfo) {
-  const plan::SourceQuery source = plan::analyze_arguments(fcinfo);
+  const fields::SourceQuery source = fields::analyze_arguments(fcinfo);
   if (source.extra != nullptr && !IsBinaryCoercible(exprType(pg::node(source.extra)), BYTEAOID)) {
     ereport(ERROR, errcode(ERRCODE_DATATYPE_MISMATCH),
             errmsg("key must be of type bytea, not %s",

@@ -9,9 +9,9 @@ extern "C" {
 }
 
 #include "codec/registry.h"
+#include "fields/definition.h"
 #include "guard/survey.h"
 #include "pg/catalog.h"
-#include "plan/definition.h"
 
 namespace schottky::guard {
 namespace {
@@ -39,17 +39,17 @@ Store* store_of_default(Relation catalog, HeapTuple row) {
                     static_cast<Node*>(stringToNode(TextDatumGetCString(stored))));
 }
 
-Store* store_of_definition(const plan::Definition* definition) {
+Store* store_of_definition(const fields::Definition* definition) {
   if (definition == nullptr) return nullptr;
   return make_store(Store::Kind::kDefinition, definition->key_function, 0,
-                    plan::parsed_body(definition->key_function));
+                    fields::parsed_body(definition->key_function));
 }
 
 }  // namespace
 
 const char* Store::describe() const {
   if (kind == Kind::kDefinition) {
-    return psprintf("definition %s", plan::Definition{object, InvalidOid, InvalidOid, {}}.name());
+    return psprintf("definition %s", fields::Definition{object, InvalidOid, InvalidOid, {}}.name());
   }
   const ObjectAddress address = {RelationRelationId, object, column};
   const char* lead = kind == Kind::kPartitionKey      ? "the partition key of "
@@ -86,7 +86,7 @@ Store* store_of_column(Oid relation, AttrNumber column) {
 }
 
 Store* store_of_function(Oid function) {
-  return store_of_definition(plan::definition_decoded_by(function));
+  return store_of_definition(fields::definition_decoded_by(function));
 }
 
 List* all_stores() {
@@ -107,7 +107,8 @@ List* all_stores() {
   pg::scan_catalog(PartitionedRelationId, InvalidOid, {}, [&](Relation, HeapTuple row) {
     add(store_of_relation(pg::form<FormData_pg_partitioned_table>(row).partrelid));
   });
-  for (const plan::Definition* definition : pg::each<plan::Definition>(plan::all_definitions())) {
+  for (const fields::Definition* definition :
+       pg::each<fields::Definition>(fields::all_definitions())) {
     add(store_of_definition(definition));
   }
   return stores;

@@ -11,10 +11,10 @@ extern "C" {
 #include <utils/lsyscache.h>
 }
 
+#include "fields/call.h"
+#include "fields/definition.h"
+#include "fields/parse.h"
 #include "pg/catalog.h"
-#include "plan/call.h"
-#include "plan/definition.h"
-#include "plan/parse.h"
 
 namespace schottky::guard {
 namespace {
@@ -65,13 +65,13 @@ class Survey {
     const auto* call = castNode(FuncExpr, node);
     const Role role = pg::role_of(call->funcid);
     if (role == Role::kKey) {
-      plan::resolve(exact_, plan::key_fields(call));
+      fields::resolve(exact_, fields::key_fields(call));
     } else if (pg::is_wrapper(role)) {
-      plan::resolve(exact_, plan::wrapped_field(call, role));
+      fields::resolve(exact_, fields::wrapped_field(call, role));
     } else if (role == Role::kOther) {
       visit_other_call(call->funcid, call->args, call->inputcollid);
-    } else if (const auto field = plan::bounds_field(call)) {
-      plan::resolve(exact_, *field);
+    } else if (const auto field = fields::bounds_field(call)) {
+      fields::resolve(exact_, *field);
     }
   }
 
@@ -96,7 +96,7 @@ class Survey {
     visited_ = lappend_oid(visited_, function);
     if (pg::role_of(function) != Role::kOther) return true;
 
-    if (Node* body = plan::parsed_body(function)) {
+    if (Node* body = fields::parsed_body(function)) {
       walk_body(function, body);
       return false;
     }
@@ -106,7 +106,7 @@ class Survey {
   }
 
   bool text_hides_an_encoder(const char* body) {
-    const std::span<plan::Token> tokens = plan::tokenize(body);
+    const std::span<fields::Token> tokens = fields::tokenize(body);
     bool hides = false;
     for (size_t i = 0; i + 1 < tokens.size(); ++i) {
       if (tokens[i].word == nullptr) continue;

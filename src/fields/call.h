@@ -2,10 +2,10 @@
 // against stale keys all see a call through this file.
 #pragma once
 
+#include "fields/field_spec.h"
 #include "pg/extension.h"
-#include "plan/field_spec.h"
 
-namespace schottky::plan {
+namespace schottky::fields {
 
 // Whether the first argument of a call to schottky_key is the layout of the others.
 bool has_layout(const FuncExpr* call);
@@ -34,4 +34,4 @@ const FuncExpr* call_of(FunctionCallInfo fcinfo);
 // A call that gives these fields, as a user would write it.
 Expr* make_key_call(std::span<const FieldExpr> fields);
 
-}  // namespace schottky::plan
+}  // namespace schottky::fields

@@ -8,7 +8,7 @@ extern "C" {
 #include <nodes/parsenodes.h>
 }
 
-namespace schottky::plan {
+namespace schottky::fields {
 
 struct Token {
   int symbol;        // the character, for punctuation
@@ -34,4 +34,4 @@ struct Declaration {
 // Such as: account bigint, name text COLLATE "C" DESC. A layout has the same without the names.
 std::span<Declaration> parse_declarations(const char* text, bool named);
 
-}  // namespace schottky::plan
+}  // namespace schottky::fields

@@ -1,10 +1,10 @@
-#include "plan/ordering.h"
+#include "fields/ordering.h"
 
 extern "C" {
 #include <lib/stringinfo.h>
 }
 
-namespace schottky::plan {
+namespace schottky::fields {
 
 Datum parse_ordering(const char* text) {
   std::span<OrderWords> orders;
@@ -62,4 +62,4 @@ std::span<const OrderWords> orders_for(size_t count, NullableDatum ordering) {
   return orders;
 }
 
-}  // namespace schottky::plan
+}  // namespace schottky::fields

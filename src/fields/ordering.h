@@ -3,9 +3,9 @@
 
 #include "pg/postgres.h"
 
-#include "plan/order_words.h"
+#include "fields/order_words.h"
 
-namespace schottky::plan {
+namespace schottky::fields {
 
 Datum parse_ordering(const char* text);
 Datum make_ordering(std::span<const OrderWords> orders);
@@ -15,4 +15,4 @@ std::span<const OrderWords> orders_in(Datum ordering);
 // Raises an error for NULL, or unless there is one order for each of `count` fields.
 std::span<const OrderWords> orders_for(size_t count, NullableDatum ordering);
 
-}  // namespace schottky::plan
+}  // namespace schottky::fields

@@ -6,13 +6,13 @@
 //   RETURN schottky_decode_defined(NULL::event_key_fields, key, 'asc', 'event_key(bigint)')
 #pragma once
 
-#include "plan/field_spec.h"
+#include "fields/field_spec.h"
 
 extern "C" {
 #include <nodes/parsenodes.h>
 }
 
-namespace schottky::plan {
+namespace schottky::fields {
 
 struct Definition {
   Oid key_function;
@@ -33,4 +33,4 @@ List* all_definitions();
 // The parsed body of a function made with RETURN or BEGIN ATOMIC, or nullptr.
 Node* parsed_body(Oid function);
 
-}  // namespace schottky::plan
+}  // namespace schottky::fields

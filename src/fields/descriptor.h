@@ -1,9 +1,9 @@
 // What must be equal for two keys to be comparable.
 #pragma once
 
-#include "plan/field_spec.h"
+#include "fields/field_spec.h"
 
-namespace schottky::plan {
+namespace schottky::fields {
 
 // Changes when the bytes would, and holds no OID and no name of a column, type or collation.
 char* fingerprint(std::span<const codec::Field> fields);
@@ -11,4 +11,4 @@ char* fingerprint(std::span<const codec::Field> fields);
 // A jsonb.
 Datum describe(std::span<const FieldExpr> fields);
 
-}  // namespace schottky::plan
+}  // namespace schottky::fields

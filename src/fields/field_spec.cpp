@@ -1,4 +1,4 @@
-#include "plan/field_spec.h"
+#include "fields/field_spec.h"
 
 extern "C" {
 #include <access/tupdesc.h>
@@ -12,7 +12,7 @@ extern "C" {
 
 #include "pg/extension.h"
 
-namespace schottky::plan {
+namespace schottky::fields {
 namespace {
 
 // The typmod of an anonymous record, or of an array of them, names its columns. -1 if the
@@ -91,4 +91,4 @@ char* spell_field(const codec::Type& type, Order order) {
   return psprintf("%s%s", spell_type(type), kSuffixes[static_cast<size_t>(order)]);
 }
 
-}  // namespace schottky::plan
+}  // namespace schottky::fields

@@ -1,4 +1,4 @@
-#include "plan/call.h"
+#include "fields/call.h"
 
 extern "C" {
 #include <catalog/pg_collation.h>
@@ -10,9 +10,9 @@ extern "C" {
 #include <utils/lsyscache.h>
 }
 
-#include "plan/ordering.h"
+#include "fields/ordering.h"
 
-namespace schottky::plan {
+namespace schottky::fields {
 namespace {
 
 using pg::Role;
@@ -253,4 +253,4 @@ void refuse_encoded(const FieldSpec& spec) {
           errhint("Pass the value itself, with the order that you want."));
 }
 
-}  // namespace schottky::plan
+}  // namespace schottky::fields

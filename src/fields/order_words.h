@@ -7,7 +7,7 @@
 
 #include "kernel/order.h"
 
-namespace schottky::plan {
+namespace schottky::fields {
 
 struct OrderWords {
   enum class Direction : uint8_t { kUnsaid, kAsc, kDesc };
@@ -82,4 +82,4 @@ class OrderList {
   bool done_ = false;
 };
 
-}  // namespace schottky::plan
+}  // namespace schottky::fields

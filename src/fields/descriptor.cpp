@@ -1,4 +1,4 @@
-#include "plan/descriptor.h"
+#include "fields/descriptor.h"
 
 extern "C" {
 #include <catalog/pg_type.h>
@@ -14,7 +14,7 @@ extern "C" {
 #include "pg/digest.h"
 #include "pg/json.h"
 
-namespace schottky::plan {
+namespace schottky::fields {
 namespace {
 
 using codec::Codec;
@@ -121,4 +121,4 @@ Datum describe(std::span<const FieldExpr> fields) {
   return JsonbPGetDatum(json.finish());
 }
 
-}  // namespace schottky::plan
+}  // namespace schottky::fields

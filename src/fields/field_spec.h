@@ -7,7 +7,7 @@ extern "C" {
 #include <nodes/primnodes.h>
 }
 
-namespace schottky::plan {
+namespace schottky::fields {
 
 struct FieldSpec {
   Oid type;       // a base type, a width domain, or schottky_field for bytes to copy
@@ -41,4 +41,4 @@ char* spell_type(const codec::Type& type);
 // The same, followed by whatever order is not the default.
 char* spell_field(const codec::Type& type, Order order);
 
-}  // namespace schottky::plan
+}  // namespace schottky::fields

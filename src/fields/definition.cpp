@@ -1,4 +1,4 @@
-#include "plan/definition.h"
+#include "fields/definition.h"
 
 extern "C" {
 #include <catalog/namespace.h>
@@ -8,10 +8,10 @@ extern "C" {
 #include <utils/lsyscache.h>
 }
 
+#include "fields/call.h"
 #include "pg/catalog.h"
-#include "plan/call.h"
 
-namespace schottky::plan {
+namespace schottky::fields {
 namespace {
 
 Oid marker() {
@@ -85,4 +85,4 @@ List* all_definitions() {
   return definitions;
 }
 
-}  // namespace schottky::plan
+}  // namespace schottky::fields

@@ -1,4 +1,4 @@
-#include "plan/source_query.h"
+#include "fields/source_query.h"
 
 extern "C" {
 #include <nodes/makefuncs.h>
@@ -9,10 +9,10 @@ extern "C" {
 #include <utils/typcache.h>
 }
 
-#include "plan/call.h"
-#include "plan/parse.h"
+#include "fields/call.h"
+#include "fields/parse.h"
 
-namespace schottky::plan {
+namespace schottky::fields {
 namespace {
 
 ResTarget* make_target(Node* value) {
@@ -125,4 +125,4 @@ SourceQuery analyze_arguments(FunctionCallInfo fcinfo) {
                         has_extra ? TextDatumGetCString(PG_GETARG_DATUM(2)) : nullptr);
 }
 
-}  // namespace schottky::plan
+}  // namespace schottky::fields

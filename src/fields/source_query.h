@@ -1,13 +1,13 @@
 // A user's source and ORDER BY list, analysed as one query.
 #pragma once
 
-#include "plan/field_spec.h"
+#include "fields/field_spec.h"
 
 extern "C" {
 #include <nodes/parsenodes.h>
 }
 
-namespace schottky::plan {
+namespace schottky::fields {
 
 struct SourceQuery {
   // Selects each field and then `extra`, and sorts by the fields.
@@ -20,4 +20,4 @@ struct SourceQuery {
 // NULL, is an extra expression over the source.
 SourceQuery analyze_arguments(FunctionCallInfo fcinfo);
 
-}  // namespace schottky::plan
+}  // namespace schottky::fields

@@ -1,4 +1,4 @@
-#include "plan/parse.h"
+#include "fields/parse.h"
 
 extern "C" {
 #include <catalog/namespace.h>
@@ -10,7 +10,7 @@ extern "C" {
 #include <utils/lsyscache.h>
 }
 
-namespace schottky::plan {
+namespace schottky::fields {
 namespace {
 
 // scanner.h fixes this code, and the keywords have the highest ones.
@@ -188,4 +188,4 @@ std::span<Declaration> parse_declarations(const char* text, bool named) {
   return declarations;
 }
 
-}  // namespace schottky::plan
+}  // namespace schottky::fields
