@@ -4,12 +4,13 @@
 #include "pg/postgres.h"
 
 #include "kernel/kind.h"
+#include "locale/collation.h"
 
 namespace schottky::codec {
 
 static_assert(sizeof(Datum) == 8, "schottky needs a 64-bit server");
 
-class Collation;
+using locale::Collation;
 
 struct Type {
   Oid oid;

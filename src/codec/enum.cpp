@@ -3,16 +3,17 @@
 
 extern "C" {
 #include <catalog/pg_enum.h>
-#include <utils/catcache.h>
 #include <utils/lsyscache.h>
 }
 
-#include "codec/enum_labels.h"
 #include "kernel/numbers.h"
 #include "pg/catalog.h"
+#include "premises/enum_labels.h"
 
 namespace schottky::codec {
 namespace {
+
+using premises::EnumLabel;
 
 // The ranks are fixed when the call site starts, so that all its keys agree with one another.
 class Enum final : public Codec {
@@ -62,7 +63,7 @@ class Enum final : public Codec {
 
   void load() {
     MemoryContext caller = MemoryContextSwitchTo(context_);
-    const std::span<EnumLabel> current = enum_labels(type_);
+    const std::span<EnumLabel> current = premises::enum_labels(type_);
     if (current.size() < in_order_.size() ||
         !std::ranges::equal(in_order_, current.first(in_order_.size()), {}, &EnumLabel::oid,
                             &EnumLabel::oid)) {
@@ -89,18 +90,6 @@ class Enum final : public Codec {
 };
 
 }  // namespace
-
-std::span<EnumLabel> enum_labels(Oid type) {
-  CatCList* rows = SearchSysCacheList1(ENUMTYPOIDNAME, ObjectIdGetDatum(type));
-  const auto labels = pg::make_array<EnumLabel>(rows->n_members);
-  for (size_t i = 0; i < labels.size(); ++i) {
-    const auto& row = pg::form<FormData_pg_enum>(&rows->members[i]->tuple);
-    labels[i] = {row.oid, row.enumsortorder, pstrdup(NameStr(row.enumlabel))};
-  }
-  ReleaseSysCacheList(rows);
-  std::ranges::sort(labels, {}, &EnumLabel::position);
-  return labels;
-}
 
 Codec* make_enum(Resolver& resolver, const Type& type) {
   if (!type_is_enum(type.oid)) return nullptr;

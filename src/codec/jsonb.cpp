@@ -7,9 +7,9 @@ extern "C" {
 #include <utils/memutils.h>
 }
 
-#include "codec/collation.h"
 #include "codec/numeric.h"
 #include "codec/pieces.h"
+#include "locale/collation.h"
 
 namespace schottky::codec {
 namespace {

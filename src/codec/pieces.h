@@ -49,13 +49,6 @@ inline void write_terminated(Writer& out, ByteView text) {
   out.byte(0);
 }
 
-// Whether every byte is ASCII, and none is zero.
-inline bool is_plain_ascii(ByteView text) {
-  uint8_t seen = 0;
-  for (const uint8_t byte : text) seen |= byte | static_cast<uint8_t>(byte - 1);
-  return seen < 0x80;
-}
-
 inline ByteView checked_text(Reader& in, ByteView text) {
   // The server's own check is fast on long strings, but slow to start.
   const bool valid = (text.size() <= 32 && is_plain_ascii(text)) ||

@@ -9,8 +9,8 @@ extern "C" {
 #include <utils/typcache.h>
 }
 
-#include "codec/collation.h"
 #include "codec/families.h"
+#include "locale/collation.h"
 #include "pg/catalog.h"
 #include "pg/extension.h"
 
@@ -164,7 +164,7 @@ Codec* Resolver::resolve_base(const Type& type, Oid comparison) {
 void Resolver::rely_on(const Premise& premise) {
   if (purpose_ == Purpose::kDecode || premise.is_among(premises_)) return;
   premises_ = lappend(premises_, pg::make<Premise>(premise));
-  premise.hold_during_ddl();
+  hold_during_command(premise);
   if (purpose_ == Purpose::kEncode) premise.require_current();
 }
 

@@ -2,9 +2,11 @@
 #pragma once
 
 #include "codec/codec.h"
-#include "codec/premise.h"
+#include "premises/premise.h"
 
 namespace schottky::codec {
+
+using premises::Premise;
 
 inline constexpr int kMaxTypeNesting = 64;
 inline constexpr int kMaxTypeParts = 100'000;

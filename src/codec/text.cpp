@@ -5,10 +5,10 @@ extern "C" {
 #include <catalog/pg_collation.h>
 }
 
-#include "codec/case_folding.h"
-#include "codec/collation.h"
 #include "codec/pieces.h"
 #include "kernel/strings.h"
+#include "locale/case_folding.h"
+#include "locale/collation.h"
 
 namespace schottky::codec {
 namespace {
@@ -41,9 +41,9 @@ struct Identifier {
 };
 
 struct CaseInsensitive {
-  static ByteView compared(Datum value) { return fold_case(Text::compared(value)); }
+  static ByteView compared(Datum value) { return locale::fold_case(Text::compared(value)); }
   static Datum restore(Reader& in, ByteView text) {
-    in.require(std::ranges::equal(fold_case(text), text), "a citext is not in lower case");
+    in.require(std::ranges::equal(locale::fold_case(text), text), "a citext is not in lower case");
     return Text::restore(in, text);
   }
 };

@@ -8,9 +8,9 @@ extern "C" {
 #endif
 }
 
-#include "codec/case_folding.h"
-#include "codec/collation.h"
-#include "codec/weigher.h"
+#include "locale/case_folding.h"
+#include "locale/collation.h"
+#include "locale/weigher.h"
 #include "pg/digest.h"
 #include "pg/json.h"
 
@@ -34,7 +34,7 @@ void spell_layout(StringInfo text, const Codec& codec) {
     appendStringInfo(text, "%s;%s", codec.collation->behaviour(),
                      codec.collation->deterministic() ? "" : "nondeterministic;");
   }
-  if (codec.folds_case) appendStringInfo(text, "%s;", codec::case_folding_behaviour());
+  if (codec.folds_case) appendStringInfo(text, "%s;", locale::case_folding_behaviour());
   appendStringInfoChar(text, ')');
 }
 
@@ -59,7 +59,7 @@ void add_layout(pg::Json& json, const char* key, const Codec& codec) {
         json.string("behaviour", codec.collation->behaviour());
       });
     }
-    if (codec.folds_case) json.string("case_folding", codec::case_folding_behaviour());
+    if (codec.folds_case) json.string("case_folding", locale::case_folding_behaviour());
   });
 }
 
@@ -80,7 +80,7 @@ void add_field(pg::Json& json, const FieldExpr& field, const Codec& codec) {
 }
 
 void add_versions(pg::Json& json) {
-  const codec::LibraryVersions libraries = codec::library_versions();
+  const locale::LibraryVersions libraries = locale::library_versions();
   json.object("versions", [&] {
     json.string("schottky", SCHOTTKY_VERSION);
     json.string("postgresql", PG_VERSION);

@@ -26,7 +26,7 @@ char* spell_fields(std::span<const fields::FieldExpr> fields) {
 // Empty if none is stale.
 char* explain_stale(const List* premises) {
   StringInfo reasons = makeStringInfo();
-  for (const codec::Premise* premise : pg::each<codec::Premise>(premises)) {
+  for (const premises::Premise* premise : pg::each<premises::Premise>(premises)) {
     if (!premise->is_stale()) continue;
     appendStringInfo(reasons, "%s%s", reasons->len > 0 ? " " : "", premise->explain_change());
   }

@@ -20,7 +20,7 @@ extern "C" {
 #include <utils/lsyscache.h>
 }
 
-#include "codec/collation.h"
+#include "locale/collation.h"
 
 namespace schottky {
 namespace {
@@ -90,7 +90,7 @@ Node* estimate_cost(SupportRequestCost* request) {
   int operators = 1;
   for (const fields::FieldExpr& field : fields::key_fields(call)) {
     if (!OidIsValid(field.spec.collation)) continue;
-    const codec::Collation& collation = codec::Collation::get(field.spec.collation);
+    const locale::Collation& collation = locale::Collation::get(field.spec.collation);
     if (collation.bytewise()) continue;
     operators += std::string_view(collation.provider()) == "icu" ? kIcuOperators : kGlibcOperators;
   }

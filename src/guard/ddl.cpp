@@ -18,26 +18,27 @@ extern "C" {
 #include <utils/snapmgr.h>
 }
 
-#include "codec/registry.h"
 #include "pg/extension.h"
+#include "premises/registry.h"
 
 namespace schottky::guard {
 namespace {
 
-using codec::Premise;
-namespace registry = codec::registry;
+using premises::Premise;
+namespace registry = premises::registry;
 
 struct Touch {
   ObjectAccessType access;
   ObjectAddress object;
 };
 
+bool ddl_is_running = false;
 List* touches = NIL;  // of Touch
 object_access_hook_type next_hook = nullptr;
 
 void note_access(ObjectAccessType access, Oid catalog, Oid object, int column, void* argument) {
   if (next_hook != nullptr) next_hook(access, catalog, object, column, argument);
-  if (!Premise::ddl_is_running) return;
+  if (!ddl_is_running) return;
   if (access != OAT_POST_CREATE && access != OAT_POST_ALTER && access != OAT_DROP) return;
   touches = pg::in_context(TopMemoryContext, [&] {
     return lappend(touches, pg::make<Touch>(access, ObjectAddress{catalog, object, column}));
@@ -129,7 +130,8 @@ void end_transaction(XactEvent event, void*) {
   }
   if (event == XACT_EVENT_COMMIT || event == XACT_EVENT_PREPARE || event == XACT_EVENT_ABORT) {
     list_free_deep(std::exchange(touches, NIL));
-    Premise::ddl_is_running = false;
+    ddl_is_running = false;
+    premises::note_transaction_end();
   }
 }
 
@@ -141,7 +143,8 @@ SQL_FUNCTION(schottky_ddl_start) {
     next_hook = std::exchange(object_access_hook, note_access);
     RegisterXactCallback(end_transaction, nullptr);
   }
-  Premise::ddl_is_running = true;
+  ddl_is_running = true;
+  premises::note_command_start();
   PG_RETURN_VOID();
 }
 

@@ -13,17 +13,17 @@ extern "C" {
 #include <utils/tuplestore.h>
 }
 
-#include "codec/registry.h"
 #include "pg/catalog.h"
 #include "pg/extension.h"
 #include "pg/run.h"
 #include "pg/settings.h"
+#include "premises/registry.h"
 
 namespace schottky::guard {
 namespace {
 
 bool is_stale(const Store& store) {
-  for (const codec::Premise* premise : pg::each<codec::Premise>(store.premises)) {
+  for (const premises::Premise* premise : pg::each<premises::Premise>(store.premises)) {
     if (premise->is_stale()) return true;
   }
   return false;
@@ -128,7 +128,7 @@ SQL_FUNCTION(schottky_refresh) {
   for (Store* store : pg::each<Store>(stores)) {
     if (is_stale(*store)) stale = lappend(stale, store);
   }
-  codec::registry::forget(nullptr);
+  premises::registry::forget(nullptr);
   for (const Store* store : pg::each<Store>(stores)) record_premises(*store);
 
   // Indexes come first, so no UPDATE meets a stale one.

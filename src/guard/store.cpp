@@ -8,15 +8,15 @@ extern "C" {
 #include <utils/lsyscache.h>
 }
 
-#include "codec/registry.h"
 #include "fields/definition.h"
 #include "guard/survey.h"
 #include "pg/catalog.h"
+#include "premises/registry.h"
 
 namespace schottky::guard {
 namespace {
 
-using codec::Premise;
+using premises::Premise;
 
 Store* make_store(Store::Kind kind, Oid object, AttrNumber column, Node* expression) {
   const List* premises = premises_of(expression);
@@ -116,8 +116,8 @@ List* all_stores() {
 
 void record_premises(const Store& store) {
   for (const Premise* premise : pg::each<Premise>(store.premises)) {
-    if (codec::registry::states_of(premise->subject()) != NIL) continue;
-    codec::registry::record(premise->subject(), premise->state());
+    if (premises::registry::states_of(premise->subject()) != NIL) continue;
+    premises::registry::record(premise->subject(), premise->state());
   }
 }
 

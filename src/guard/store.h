@@ -1,7 +1,7 @@
 // The objects in which keys outlive a statement, and whose premises are therefore guarded.
 #pragma once
 
-#include "codec/premise.h"
+#include "premises/premise.h"
 
 extern "C" {
 #include <access/attnum.h>
@@ -15,7 +15,7 @@ struct Store {
   Kind kind;
   Oid object;  // a relation, or a definition's key function
   AttrNumber column;
-  const List* premises;  // of codec::Premise; never empty
+  const List* premises;  // of premises::Premise; never empty
 
   // Such as: index events_key
   const char* describe() const;

@@ -48,7 +48,7 @@ class Survey {
   }
 
   const List* premises() {
-    for (const codec::Premise* guessed : pg::each<codec::Premise>(guesses_.premises())) {
+    for (const premises::Premise* guessed : pg::each<premises::Premise>(guesses_.premises())) {
       exact_.rely_on(*guessed);
     }
     return exact_.premises();

@@ -5,7 +5,7 @@
 
 namespace schottky::guard {
 
-// A list of codec::Premise. Raises an error for a call that could never give a key.
+// A list of premises::Premise. Raises an error for a call that could never give a key.
 const List* premises_of(Node* expression);
 
 }  // namespace schottky::guard

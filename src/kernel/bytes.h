@@ -38,4 +38,11 @@ constexpr T widen_mask(uint8_t mask) {
   return static_cast<T>(static_cast<int8_t>(mask));
 }
 
+// Whether every byte is ASCII, and none is zero.
+inline bool is_plain_ascii(ByteView text) {
+  uint8_t seen = 0;
+  for (const uint8_t byte : text) seen |= byte | static_cast<uint8_t>(byte - 1);
+  return seen < 0x80;
+}
+
 }  // namespace schottky

@@ -1,4 +1,4 @@
-#include "codec/registry.h"
+#include "premises/registry.h"
 
 extern "C" {
 #include <access/heapam.h>
@@ -10,7 +10,7 @@ extern "C" {
 #include "pg/catalog.h"
 #include "pg/extension.h"
 
-namespace schottky::codec::registry {
+namespace schottky::premises::registry {
 namespace {
 
 enum Column : uint8_t { kSubject = 1, kState };
@@ -100,4 +100,4 @@ void forget(const char* subject) {
   });
 }
 
-}  // namespace schottky::codec::registry
+}  // namespace schottky::premises::registry

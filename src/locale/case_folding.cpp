@@ -1,15 +1,15 @@
-#include "codec/case_folding.h"
+#include "locale/case_folding.h"
 
 extern "C" {
 #include <catalog/pg_collation.h>
+#include <mb/pg_wchar.h>
 #include <utils/formatting.h>
 #include <utils/memutils.h>
 }
 
-#include "codec/pieces.h"
 #include "pg/digest.h"
 
-namespace schottky::codec {
+namespace schottky::locale {
 namespace {
 
 std::string_view server_lower(std::string_view text) {
@@ -68,4 +68,4 @@ const char* case_folding_behaviour() {
   return behaviour;
 }
 
-}  // namespace schottky::codec
+}  // namespace schottky::locale

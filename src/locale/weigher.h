@@ -1,11 +1,13 @@
 // The collators of src/collation, over the server's own locale handles and encoding.
 #pragma once
 
-#include "codec/codec.h"
+#include "pg/postgres.h"
+
+#include "kernel/bytes.h"
 
 #include "collation/result.h"
 
-namespace schottky::codec {
+namespace schottky::locale {
 
 class Weigher {
  public:
@@ -25,4 +27,4 @@ struct LibraryVersions {
 };
 LibraryVersions library_versions();
 
-}  // namespace schottky::codec
+}  // namespace schottky::locale

@@ -1,4 +1,4 @@
-#include "codec/collation.h"
+#include "locale/collation.h"
 
 extern "C" {
 #include <catalog/pg_collation.h>
@@ -7,10 +7,10 @@ extern "C" {
 #include <utils/memutils.h>
 }
 
-#include "codec/weigher.h"
+#include "locale/weigher.h"
 #include "pg/catalog.h"
 
-namespace schottky::codec {
+namespace schottky::locale {
 namespace {
 
 using collation::Refusal;
@@ -133,4 +133,4 @@ ByteView Collation::sort_key(ByteView text) {
   }
 }
 
-}  // namespace schottky::codec
+}  // namespace schottky::locale

@@ -1,7 +1,7 @@
 // First, since port.h redefines names that it declares.
 #include <memory>
 
-#include "codec/weigher.h"
+#include "locale/weigher.h"
 
 // ICU's headers have C++ in them, so they come before the server's include them as C.
 #include "collation/glibc.h"
@@ -23,7 +23,7 @@ extern "C" {
 #include <utils/varlena.h>
 }
 
-namespace schottky::codec {
+namespace schottky::locale {
 namespace {
 
 using collation::Refusal;
@@ -188,4 +188,4 @@ LibraryVersions library_versions() {
   return versions;
 }
 
-}  // namespace schottky::codec
+}  // namespace schottky::locale

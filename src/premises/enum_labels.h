@@ -3,7 +3,7 @@
 
 #include "pg/postgres.h"
 
-namespace schottky::codec {
+namespace schottky::premises {
 
 struct EnumLabel {
   Oid oid;
@@ -14,4 +14,4 @@ struct EnumLabel {
 // In the type's order.
 std::span<EnumLabel> enum_labels(Oid type);
 
-}  // namespace schottky::codec
+}  // namespace schottky::premises

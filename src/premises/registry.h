@@ -7,7 +7,7 @@
 
 #include "pg/postgres.h"
 
-namespace schottky::codec::registry {
+namespace schottky::premises::registry {
 
 // A list of strings, in the current memory context.
 List* states_of(const char* subject);
@@ -16,4 +16,4 @@ void record(const char* subject, const char* state);
 // Of every subject if given nullptr.
 void forget(const char* subject);
 
-}  // namespace schottky::codec::registry
+}  // namespace schottky::premises::registry

@@ -1,9 +1,11 @@
 // Lower-casing as citext does it: under the database's default collation.
 #pragma once
 
-#include "codec/codec.h"
+#include "pg/postgres.h"
 
-namespace schottky::codec {
+#include "kernel/bytes.h"
+
+namespace schottky::locale {
 
 // Allocates the result in the current memory context.
 ByteView fold_case(ByteView text);
@@ -11,4 +13,4 @@ ByteView fold_case(ByteView text);
 // A hash of how every letter is lower-cased, which follows the provider's Unicode version.
 const char* case_folding_behaviour();
 
-}  // namespace schottky::codec
+}  // namespace schottky::locale

@@ -1,4 +1,4 @@
-#include "codec/premise.h"
+#include "premises/premise.h"
 
 extern "C" {
 #include <catalog/pg_type.h>
@@ -13,14 +13,17 @@ extern "C" {
 #include <utils/typcache.h>
 }
 
-#include "codec/case_folding.h"
-#include "codec/collation.h"
-#include "codec/enum_labels.h"
-#include "codec/registry.h"
+#include "locale/case_folding.h"
+#include "locale/collation.h"
 #include "pg/extension.h"
+#include "premises/enum_labels.h"
+#include "premises/registry.h"
 
-namespace schottky::codec {
+namespace schottky::premises {
 namespace {
+
+using locale::case_folding_behaviour;
+using locale::Collation;
 
 // Of at most the first `count` labels: one added at the end changes no key.
 const char* enum_state(Oid type, size_t count) {
@@ -90,6 +93,8 @@ class PlanWatch {
   static inline List* relations_ = NIL;
 };
 
+bool command_is_running = false;
+
 }  // namespace
 
 bool Premise::is_among(const List* premises) const {
@@ -150,10 +155,16 @@ void Premise::require_current() const {
   }
 }
 
-void Premise::hold_during_ddl() const {
-  if (!ddl_is_running) return;
+void Premise::hold() const {
   if (kind == Kind::kEnum) LockDatabaseObject(TypeRelationId, oid, 0, ShareLock);
   if (kind == Kind::kComposite) LockRelationOid(get_typ_typrelid(oid), AccessShareLock);
 }
 
-}  // namespace schottky::codec
+void note_command_start() { command_is_running = true; }
+void note_transaction_end() { command_is_running = false; }
+
+void hold_during_command(const Premise& premise) {
+  if (command_is_running) premise.hold();
+}
+
+}  // namespace schottky::premises

@@ -3,7 +3,7 @@
 
 #include "pg/postgres.h"
 
-namespace schottky::codec {
+namespace schottky::premises {
 
 struct Premise {
   enum class Kind : uint8_t {
@@ -34,11 +34,13 @@ struct Premise {
   // cached plans, into which keys may have been folded.
   void require_current() const;
 
-  // In a transaction that runs DDL, keeps other sessions from changing the type until the
-  // transaction ends. An index is built before its premises are recorded, and no change may slip in
-  // between.
-  void hold_during_ddl() const;
-  static inline bool ddl_is_running = false;
+  // Keeps other sessions from changing the type until the transaction ends.
+  void hold() const;
 };
 
-}  // namespace schottky::codec
+// An index is built before its premises are recorded, and no change may slip in between.
+void note_command_start();
+void note_transaction_end();
+void hold_during_command(const Premise& premise);
+
+}  // namespace schottky::premises

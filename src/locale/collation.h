@@ -1,9 +1,11 @@
 // A collation of the server, as a source of sort keys.
 #pragma once
 
-#include "codec/codec.h"
+#include "pg/postgres.h"
 
-namespace schottky::codec {
+#include "kernel/bytes.h"
+
+namespace schottky::locale {
 
 // In bytes. Neither library can be interrupted, and this much takes about a second.
 inline constexpr size_t kMaxCollatedText = size_t{1} << 24;
@@ -46,4 +48,4 @@ class Collation {
   const char* behaviour_ = nullptr;
 };
 
-}  // namespace schottky::codec
+}  // namespace schottky::locale
