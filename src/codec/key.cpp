@@ -6,6 +6,7 @@ extern "C" {
 }
 
 #include "codec/flat.h"
+#include "kernel/order_words.h"
 
 namespace schottky::codec {
 namespace {
@@ -65,7 +66,7 @@ class FaultReporter final : public Reader::Listener {
     return psprintf(
         "The field was read as %s %s. Check the %s of this field and of those before it against "
         "the call that made the key.",
-        format_type_be(field.type), spell(field.order),
+        format_type_be(field.type), OrderWords::in_full(field.order).text(),
         field.codec->collation == nullptr ? "type and order" : "type, order and COLLATE clause");
   }
 
@@ -73,12 +74,6 @@ class FaultReporter final : public Reader::Listener {
 };
 
 }  // namespace
-
-const char* spell(Order order) {
-  static constexpr std::array kSpellings = {"ASC NULLS LAST", "ASC NULLS FIRST", "DESC NULLS LAST",
-                                            "DESC NULLS FIRST"};
-  return kSpellings[static_cast<size_t>(order)];
-}
 
 template <bool kFlat>
 bytea* KeyCodec::encode_fields(const NullableDatum* values) {

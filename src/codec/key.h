@@ -11,9 +11,6 @@ struct Field {
   Oid type;  // for messages
 };
 
-// As in ORDER BY, with nothing left to default.
-const char* spell(Order order);
-
 class KeyCodec {
  public:
   explicit KeyCodec(std::span<Field> fields)

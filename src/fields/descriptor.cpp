@@ -8,6 +8,7 @@ extern "C" {
 #endif
 }
 
+#include "kernel/order_words.h"
 #include "locale/case_folding.h"
 #include "locale/collation.h"
 #include "locale/weigher.h"
@@ -99,7 +100,7 @@ char* fingerprint(std::span<const codec::Field> fields) {
   StringInfo text = makeStringInfo();
   appendStringInfo(text, "format %d", kFormatVersion);
   for (const codec::Field& field : fields) {
-    appendStringInfo(text, ", %s ", codec::spell(field.order));
+    appendStringInfo(text, ", %s ", OrderWords::in_full(field.order).text());
     spell_layout(text, *field.codec);
   }
   return pg::digest(text->data);

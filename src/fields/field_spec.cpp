@@ -10,6 +10,7 @@ extern "C" {
 #include <utils/ruleutils.h>
 }
 
+#include "fields/ordering.h"
 #include "pg/extension.h"
 
 namespace schottky::fields {
@@ -87,8 +88,7 @@ char* spell_type(const codec::Type& type) {
 }
 
 char* spell_field(const codec::Type& type, Order order) {
-  static constexpr std::array kSuffixes = {"", " NULLS FIRST", " DESC NULLS LAST", " DESC"};
-  return psprintf("%s%s", spell_type(type), kSuffixes[static_cast<size_t>(order)]);
+  return with_order(spell_type(type), order);
 }
 
 }  // namespace schottky::fields

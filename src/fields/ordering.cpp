@@ -1,7 +1,7 @@
 #include "fields/ordering.h"
 
 extern "C" {
-#include <lib/stringinfo.h>
+#include <utils/formatting.h>
 }
 
 namespace schottky::fields {
@@ -24,23 +24,22 @@ Datum parse_ordering(const char* text) {
   return make_ordering(orders.first(count));
 }
 
+char* with_order(const char* text, Order order) {
+  const char* words = OrderWords::beyond_default(order).text();
+  return psprintf("%s%s%s", text, words[0] == '\0' ? "" : " ", words);
+}
+
 Datum make_ordering(std::span<const OrderWords> orders) {
   return PointerGetDatum(
       pg::make_varlena({reinterpret_cast<const uint8_t*>(orders.data()), orders.size_bytes()}));
 }
 
 char* format_ordering(std::span<const OrderWords> orders) {
-  static constexpr std::array kDirections = {"", "asc", "desc"};
-  static constexpr std::array kNulls = {"", "nulls first", "nulls last"};
   StringInfo text = makeStringInfo();
-  for (const auto& [direction, nulls] : orders) {
-    const bool both =
-        direction != OrderWords::Direction::kUnsaid && nulls != OrderWords::Nulls::kUnsaid;
-    appendStringInfo(text, "%s%s%s%s", text->len > 0 ? ", " : "",
-                     kDirections[static_cast<size_t>(direction)], both ? " " : "",
-                     kNulls[static_cast<size_t>(nulls)]);
+  for (const OrderWords& words : orders) {
+    appendStringInfo(text, "%s%s", text->len > 0 ? ", " : "", words.text());
   }
-  return text->data;
+  return asc_tolower(text->data, text->len);
 }
 
 std::span<const OrderWords> orders_in(Datum ordering) {

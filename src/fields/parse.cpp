@@ -10,6 +10,8 @@ extern "C" {
 #include <utils/lsyscache.h>
 }
 
+#include "kernel/order_words.h"
+
 namespace schottky::fields {
 namespace {
 
@@ -92,11 +94,11 @@ Declaration read_declaration(const char* name, const SortBy* item) {
     type.collation = get_collation_oid(const_cast<List*>(collation), false);
   }
 
-  const bool descending = item->sortby_dir == SORTBY_DESC;
-  const bool nulls_first = item->sortby_nulls == SORTBY_NULLS_DEFAULT
-                               ? descending
-                               : item->sortby_nulls == SORTBY_NULLS_FIRST;
-  return {name, type, make_order(descending, nulls_first)};
+  OrderWords words;
+  if (item->sortby_dir == SORTBY_DESC) words.direction = OrderWords::Direction::kDesc;
+  if (item->sortby_nulls == SORTBY_NULLS_FIRST) words.nulls = OrderWords::Nulls::kFirst;
+  if (item->sortby_nulls == SORTBY_NULLS_LAST) words.nulls = OrderWords::Nulls::kLast;
+  return {name, type, words.order()};
 }
 
 }  // namespace

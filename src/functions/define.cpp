@@ -97,7 +97,7 @@ class Script {
   }
 
   char* order(size_t i) const {
-    const auto words = fields::OrderWords::of(fields_[i].spec.order);
+    const auto words = OrderWords::of(fields_[i].spec.order);
     return fields::format_ordering({&words, 1});
   }
 

@@ -5,6 +5,8 @@ extern "C" {
 #include <utils/ruleutils.h>
 }
 
+#include "fields/ordering.h"
+
 namespace schottky::sort {
 namespace {
 
@@ -29,10 +31,8 @@ void explain_key(Plan* plan, Expr* key, const Options& options, List* ancestors,
                  ExplainState* explain) {
   List* context = set_deparse_context_plan(explain->deparse_cxt, plan, ancestors);
   const bool qualify = list_length(explain->rtable) > 1 || explain->verbose;
-  const char* nulls = options.nulls_first ? " NULLS FIRST" : " NULLS LAST";
-  char* text = psprintf("%s%s%s", deparse_expression(pg::node(key), context, qualify, true),
-                        options.descending ? " DESC" : "",
-                        options.nulls_first == options.descending ? "" : nulls);
+  char* text = fields::with_order(deparse_expression(pg::node(key), context, qualify, true),
+                                  make_order(options.descending, options.nulls_first));
   ExplainPropertyList("Sort Key", lappend(NIL, text), explain);
 }
 

@@ -4,13 +4,13 @@
 #include <array>
 #include <string>
 
-#include "fields/order_words.h"
 #include "fuzz/require.h"
+#include "kernel/order_words.h"
 
 namespace {
 
-using schottky::fields::OrderList;
-using schottky::fields::OrderWords;
+using schottky::OrderList;
+using schottky::OrderWords;
 using schottky::test::require;
 
 std::optional<OrderWords> expected_words(const std::string& item) {

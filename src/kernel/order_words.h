@@ -1,4 +1,4 @@
-// The words of ORDER BY that give a field its order. This needs no server, so it can be fuzzed.
+// The words of ORDER BY that give a field its order.
 #pragma once
 
 #include <algorithm>
@@ -7,7 +7,7 @@
 
 #include "kernel/order.h"
 
-namespace schottky::fields {
+namespace schottky {
 
 struct OrderWords {
   enum class Direction : uint8_t { kUnsaid, kAsc, kDesc };
@@ -26,6 +26,24 @@ struct OrderWords {
     OrderWords words = {is_descending(order) ? Direction::kDesc : Direction::kAsc};
     if (words.order() != order) words.nulls = is_nulls_first(order) ? Nulls::kFirst : Nulls::kLast;
     return words;
+  }
+
+  // As the server prints an order: with no word that is a default.
+  static OrderWords beyond_default(Order order) {
+    return {is_descending(order) ? Direction::kDesc : Direction::kUnsaid, of(order).nulls};
+  }
+
+  // With nothing left to default.
+  static OrderWords in_full(Order order) {
+    return {of(order).direction, is_nulls_first(order) ? Nulls::kFirst : Nulls::kLast};
+  }
+
+  // Such as: DESC NULLS LAST
+  const char* text() const {
+    static constexpr const char* kTexts[3][3] = {{"", "NULLS FIRST", "NULLS LAST"},
+                                                 {"ASC", "ASC NULLS FIRST", "ASC NULLS LAST"},
+                                                 {"DESC", "DESC NULLS FIRST", "DESC NULLS LAST"}};
+    return kTexts[static_cast<size_t>(direction)][static_cast<size_t>(nulls)];
   }
 };
 
@@ -82,4 +100,4 @@ class OrderList {
   bool done_ = false;
 };
 
-}  // namespace schottky::fields
+}  // namespace schottky
