@@ -8,6 +8,7 @@ extern "C" {
 }
 
 #include "kernel/range.h"
+#include "pg/compat.h"
 
 namespace schottky::codec {
 namespace {
@@ -52,11 +53,7 @@ class RangeBase : public Codec {
     }
     auto [lower, upper] = bounds;
     in.require(range_cmp_bounds(range_type_, &lower, &upper) <= 0, nested::RisingBounds::kInvalid);
-#if PG_VERSION_NUM >= 160000
-    RangeType* range = ::make_range(range_type_, &lower, &upper, false, nullptr);
-#else
-    RangeType* range = ::make_range(range_type_, &lower, &upper, false);
-#endif
+    RangeType* range = pg::make_range(range_type_, &lower, &upper);
     if (OidIsValid(range_type_->rng_canonical_finfo.fn_oid)) {
       bool empty = false;
       range_deserialize(range_type_, range, &lower, &upper, &empty);

@@ -3,15 +3,13 @@
 extern "C" {
 #include <catalog/pg_type.h>
 #include <mb/pg_wchar.h>
-#if PG_VERSION_NUM >= 170000
-#include <common/unicode_version.h>
-#endif
 }
 
 #include "kernel/order_words.h"
 #include "locale/case_folding.h"
 #include "locale/collation.h"
 #include "locale/weigher.h"
+#include "pg/compat.h"
 #include "pg/digest.h"
 #include "pg/json.h"
 
@@ -85,9 +83,7 @@ void add_versions(pg::Json& json) {
   json.object("versions", [&] {
     json.string("schottky", SCHOTTKY_VERSION);
     json.string("postgresql", PG_VERSION);
-#ifdef PG_UNICODE_VERSION
-    json.string("unicode", PG_UNICODE_VERSION);
-#endif
+    if (pg::kUnicodeVersion != nullptr) json.string("unicode", pg::kUnicodeVersion);
     json.string("icu", libraries.icu);
     json.string("icu_unicode", libraries.icu_unicode);
     json.string("glibc", libraries.glibc);

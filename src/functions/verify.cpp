@@ -16,6 +16,7 @@ extern "C" {
 #include <utils/sortsupport.h>
 }
 
+#include "pg/compat.h"
 #include "pg/json.h"
 #include "pg/settings.h"
 
@@ -205,11 +206,7 @@ void execute(Query* query, DestReceiver* receiver) {
   QueryDesc* running = CreateQueryDesc(plan, kText, GetActiveSnapshot(), InvalidSnapshot, receiver,
                                        nullptr, nullptr, 0);
   ExecutorStart(running, 0);
-#if PG_VERSION_NUM >= 180000
-  ExecutorRun(running, ForwardScanDirection, 0);
-#else
-  ExecutorRun(running, ForwardScanDirection, 0, true);
-#endif
+  pg::run_to_end(running);
   ExecutorFinish(running);
   ExecutorEnd(running);
   FreeQueryDesc(running);

@@ -15,6 +15,7 @@ extern "C" {
 #include "fields/definition.h"
 #include "fields/parse.h"
 #include "pg/catalog.h"
+#include "pg/compat.h"
 
 namespace schottky::guard {
 namespace {
@@ -37,11 +38,7 @@ class Survey {
   // A callback for the server's tree walkers.
   static bool walk(Node* node, void* survey) {
     if (node == nullptr) return false;
-#if PG_VERSION_NUM >= 160000
-    const auto again = walk;
-#else
-    const auto again = reinterpret_cast<bool (*)()>(reinterpret_cast<void (*)()>(walk));
-#endif
+    const auto again = pg::walker(walk);
     if (IsA(node, Query)) return query_tree_walker(castNode(Query, node), again, survey, 0);
     static_cast<Survey*>(survey)->visit(node);
     return expression_tree_walker(node, again, survey);

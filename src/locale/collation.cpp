@@ -9,34 +9,12 @@ extern "C" {
 
 #include "locale/weigher.h"
 #include "pg/catalog.h"
+#include "pg/compat.h"
 
 namespace schottky::locale {
 namespace {
 
 using collation::Refusal;
-
-// Where a catalog keeps a collation's settings.
-struct Columns {
-  AttrNumber libc_locale;
-  AttrNumber other_locale;
-  AttrNumber rules;
-};
-
-#if PG_VERSION_NUM >= 170000
-constexpr Columns kOfCollation = {Anum_pg_collation_collcollate, Anum_pg_collation_colllocale,
-                                  Anum_pg_collation_collicurules};
-constexpr Columns kOfDatabase = {Anum_pg_database_datcollate, Anum_pg_database_datlocale,
-                                 Anum_pg_database_daticurules};
-#elif PG_VERSION_NUM >= 160000
-constexpr Columns kOfCollation = {Anum_pg_collation_collcollate, Anum_pg_collation_colliculocale,
-                                  Anum_pg_collation_collicurules};
-constexpr Columns kOfDatabase = {Anum_pg_database_datcollate, Anum_pg_database_daticulocale,
-                                 Anum_pg_database_daticurules};
-#else
-constexpr Columns kOfCollation = {Anum_pg_collation_collcollate, Anum_pg_collation_colliculocale,
-                                  0};
-constexpr Columns kOfDatabase = {Anum_pg_database_datcollate, Anum_pg_database_daticulocale, 0};
-#endif
 
 const char* permanent(const char* text) { return MemoryContextStrdup(TopMemoryContext, text); }
 
@@ -44,7 +22,7 @@ const char* permanent(const char* text) { return MemoryContextStrdup(TopMemoryCo
 
 Collation::Collation(Oid oid) : oid_(oid) {
   const bool is_default = oid == DEFAULT_COLLATION_OID;
-  const Columns& columns = is_default ? kOfDatabase : kOfCollation;
+  const pg::LocaleColumns& columns = is_default ? pg::kLocaleOfDatabase : pg::kLocaleOfCollation;
   const auto setting = [&](AttrNumber column) {
     return is_default ? pg::cached_text(DATABASEOID, MyDatabaseId, column)
                       : pg::cached_text(COLLOID, oid, column);

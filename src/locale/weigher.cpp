@@ -23,6 +23,8 @@ extern "C" {
 #include <utils/varlena.h>
 }
 
+#include "pg/compat.h"
+
 namespace schottky::locale {
 namespace {
 
@@ -152,13 +154,8 @@ class Icu final : public Weigher {
 }  // namespace
 
 Weigher* Weigher::open(Oid collation) {
-#if PG_VERSION_NUM >= 180000
+  if (pg::collates_as_c(collation, pg_newlocale_from_collation)) return nullptr;
   const pg_locale_t locale = pg_newlocale_from_collation(collation);
-  if (locale->collate_is_c) return nullptr;
-#else
-  if (lc_collate_is_c(collation)) return nullptr;
-  const pg_locale_t locale = pg_newlocale_from_collation(collation);
-#endif
 
 #ifdef USE_ICU
   if (locale != nullptr && locale->provider == COLLPROVIDER_ICU) {

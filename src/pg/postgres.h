@@ -29,7 +29,7 @@ extern "C" {
 #include <miscadmin.h>
 #include <nodes/pg_list.h>
 #include <storage/shmem.h>  // older minor releases declare mul_size here
-#if PG_VERSION_NUM >= 160000
+#if __has_include(<varatt.h>)
 #include <varatt.h>
 #endif
 }

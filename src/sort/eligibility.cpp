@@ -12,6 +12,8 @@ extern "C" {
 #include <utils/lsyscache.h>
 }
 
+#include "pg/compat.h"
+
 namespace schottky::sort {
 namespace {
 
@@ -51,12 +53,7 @@ bool mentions_key(Node* node, void* root) {
     return column_mentions_key(castNode(Var, node), static_cast<PlannerInfo*>(root));
   }
   if (IsA(node, FuncExpr) && pg::is_key_function(castNode(FuncExpr, node)->funcid)) return true;
-#if PG_VERSION_NUM >= 160000
-  return expression_tree_walker(node, mentions_key, root);
-#else
-  return expression_tree_walker(
-      node, reinterpret_cast<bool (*)()>(reinterpret_cast<pg_funcptr_t>(mentions_key)), root);
-#endif
+  return expression_tree_walker(node, pg::walker(mentions_key), root);
 }
 
 // The value of a LIMIT or OFFSET. One that is known only at run time may well be small.

@@ -5,11 +5,9 @@
 
 extern "C" {
 #include <commands/explain.h>
-#if PG_VERSION_NUM >= 180000
-#include <commands/explain_format.h>
-#include <commands/explain_state.h>
-#endif
 }
+
+#include "pg/compat.h"
 
 namespace schottky::sort {
 

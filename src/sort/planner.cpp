@@ -21,6 +21,8 @@ extern "C" {
 #include <utils/lsyscache.h>
 }
 
+#include "pg/compat.h"
+
 namespace schottky::sort {
 namespace {
 
@@ -61,9 +63,7 @@ void set_costs(Path& path, const Path& input) {
   path.rows = input.rows;
   path.startup_cost = input.total_cost + sorting;
   path.total_cost = path.startup_cost + cpu_operator_cost * rows;
-#if PG_VERSION_NUM >= 180000
-  path.disabled_nodes = input.disabled_nodes;
-#endif
+  pg::inherit_disabled_nodes(path, input);
 }
 
 // If the input's last step is to compute the key, leaves that to the node. Returns the input that
@@ -145,11 +145,7 @@ void offer(PlannerInfo* root, RelOptInfo* ordered, Path* path) {
 
 Path* gather_merge(PlannerInfo* root, RelOptInfo* ordered, Path* partial) {
   partial->parallel_aware = true;  // or it would get no shared memory to report in
-#if PG_VERSION_NUM >= 180000
-  double rows = compute_gather_rows(partial);
-#else
-  double rows = partial->rows * partial->parallel_workers;
-#endif
+  double rows = pg::gathered_rows(partial);
   return &create_gather_merge_path(root, ordered, partial, partial->pathtarget, partial->pathkeys,
                                    nullptr, &rows)
               ->path;

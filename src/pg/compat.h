@@ -1,0 +1,115 @@
+// What differs between PostgreSQL 15 and 18. No other file tests the server's version.
+#pragma once
+
+#include "pg/postgres.h"
+
+extern "C" {
+#include <catalog/pg_collation.h>
+#include <catalog/pg_database.h>
+#include <catalog/pg_proc.h>
+#include <commands/explain.h>
+#include <executor/executor.h>
+#include <nodes/nodeFuncs.h>
+#include <nodes/pathnodes.h>
+#include <optimizer/cost.h>
+#include <utils/acl.h>
+#include <utils/rangetypes.h>
+#if PG_VERSION_NUM >= 170000
+#include <common/unicode_version.h>
+#endif
+#if PG_VERSION_NUM >= 180000
+#include <commands/explain_format.h>
+#include <commands/explain_state.h>
+#else
+bool lc_collate_is_c(Oid collation);
+#endif
+}
+
+namespace schottky::pg {
+
+// Where a catalog keeps a collation's settings. 0 stands for a column that it lacks.
+struct LocaleColumns {
+  AttrNumber libc_locale;
+  AttrNumber other_locale;
+  AttrNumber rules;
+};
+
+#if PG_VERSION_NUM >= 170000
+inline constexpr LocaleColumns kLocaleOfCollation = {
+    Anum_pg_collation_collcollate, Anum_pg_collation_colllocale, Anum_pg_collation_collicurules};
+inline constexpr LocaleColumns kLocaleOfDatabase = {
+    Anum_pg_database_datcollate, Anum_pg_database_datlocale, Anum_pg_database_daticurules};
+inline constexpr const char* kUnicodeVersion = PG_UNICODE_VERSION;
+#elif PG_VERSION_NUM >= 160000
+inline constexpr LocaleColumns kLocaleOfCollation = {
+    Anum_pg_collation_collcollate, Anum_pg_collation_colliculocale, Anum_pg_collation_collicurules};
+inline constexpr LocaleColumns kLocaleOfDatabase = {
+    Anum_pg_database_datcollate, Anum_pg_database_daticulocale, Anum_pg_database_daticurules};
+inline constexpr const char* kUnicodeVersion = nullptr;
+#else
+inline constexpr LocaleColumns kLocaleOfCollation = {Anum_pg_collation_collcollate,
+                                                     Anum_pg_collation_colliculocale, 0};
+inline constexpr LocaleColumns kLocaleOfDatabase = {Anum_pg_database_datcollate,
+                                                    Anum_pg_database_daticulocale, 0};
+inline constexpr const char* kUnicodeVersion = nullptr;
+#endif
+
+// Takes pg_newlocale_from_collation, whose header would bring in ICU's.
+template <class Locale>
+bool collates_as_c(Oid collation, [[maybe_unused]] Locale (*open)(Oid)) {
+#if PG_VERSION_NUM >= 180000
+  return open(collation)->collate_is_c;
+#else
+  return lc_collate_is_c(collation);
+#endif
+}
+
+// A callback, as the server's tree walkers take it.
+inline auto walker(bool (*callback)(Node*, void*)) {
+#if PG_VERSION_NUM >= 160000
+  return callback;
+#else
+  return reinterpret_cast<bool (*)()>(reinterpret_cast<pg_funcptr_t>(callback));
+#endif
+}
+
+inline RangeType* make_range(TypeCacheEntry* type, RangeBound* lower, RangeBound* upper) {
+#if PG_VERSION_NUM >= 160000
+  return ::make_range(type, lower, upper, false, nullptr);
+#else
+  return ::make_range(type, lower, upper, false);
+#endif
+}
+
+inline void run_to_end(QueryDesc* query) {
+#if PG_VERSION_NUM >= 180000
+  ExecutorRun(query, ForwardScanDirection, 0);
+#else
+  ExecutorRun(query, ForwardScanDirection, 0, true);
+#endif
+}
+
+inline AclResult check_execute_privilege(Oid function) {
+#if PG_VERSION_NUM >= 160000
+  return object_aclcheck(ProcedureRelationId, function, GetUserId(), ACL_EXECUTE);
+#else
+  return pg_proc_aclcheck(function, GetUserId(), ACL_EXECUTE);
+#endif
+}
+
+inline void inherit_disabled_nodes([[maybe_unused]] Path& path,
+                                   [[maybe_unused]] const Path& input) {
+#if PG_VERSION_NUM >= 180000
+  path.disabled_nodes = input.disabled_nodes;
+#endif
+}
+
+inline double gathered_rows(Path* partial) {
+#if PG_VERSION_NUM >= 180000
+  return compute_gather_rows(partial);
+#else
+  return partial->rows * partial->parallel_workers;
+#endif
+}
+
+}  // namespace schottky::pg
