@@ -5,22 +5,25 @@ set -euo pipefail
 source scripts/lib/server.sh
 
 # check NAME COMMAND...: one test. The command runs in a subshell that stops at its first failure.
+# The shell drops the status of a "$(command)" that is an argument, so a trap notes its failure.
 check() {
-  local name=$1 log status
+  local name=$1 check_log status
   shift
-  log=$(mktemp "$SCRATCH/check.XXXX")
+  check_log=$(mktemp "$SCRATCH/check.XXXX")
   set +e
   (
-    set -e
+    set -eE
+    trap '[[ ! -p /dev/stdout ]] || echo "failed: $BASH_COMMAND" >"$check_log.failure"' ERR
     "$@"
-  ) >"$log" 2>&1
+  ) >"$check_log" 2>&1
   status=$?
   set -e
-  if ((status == 0)); then
+  if ((status == 0)) && [[ ! -f $check_log.failure ]]; then
     echo "ok  $name"
   else
     echo "FAIL  $name"
-    tail -n 60 "$log" | sed 's/^/    /'
+    [[ ! -f $check_log.failure ]] || cat "$check_log.failure" >>"$check_log"
+    tail -n 60 "$check_log" | sed 's/^/    /'
   fi
 }
 
@@ -62,7 +65,7 @@ same() {
 fails_with() {
   local pattern=$1 output
   shift
-  if output=$("$@" 2>&1); then
+  if output=$(trap - ERR && "$@" 2>&1); then
     echo "succeeded, but should have failed with: $pattern"
     return 1
   fi
