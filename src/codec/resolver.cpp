@@ -162,7 +162,8 @@ Codec* Resolver::resolve_base(const Type& type, Oid comparison) {
 }
 
 void Resolver::rely_on(const Premise& premise) {
-  if (purpose_ == Purpose::kDecode || premise.is_among(premises_)) return;
+  if (purpose_ == Purpose::kDecode || purpose_ == Purpose::kCompare || premise.is_among(premises_))
+    return;
   premises_ = lappend(premises_, pg::make<Premise>(premise));
   hold_during_command(premise);
   if (purpose_ == Purpose::kEncode) premise.require_current();
@@ -170,7 +171,7 @@ void Resolver::rely_on(const Premise& premise) {
 
 Collation& Resolver::collation(Oid oid) {
   Collation& collation = Collation::get(oid);
-  if (purpose_ == Purpose::kEncode) collation.require_usable();
+  if (purpose_ == Purpose::kEncode || purpose_ == Purpose::kCompare) collation.require_usable();
   if (!collation.bytewise()) rely_on({Premise::Kind::kCollation, oid});
   return collation;
 }

@@ -14,6 +14,7 @@ inline constexpr int kMaxTypeParts = 100'000;
 enum class Purpose : uint8_t {
   kEncode,   // collations must pass their self-test, and no premise may be stale
   kDecode,   // values must be restorable, and get their typmods and domain checks
+  kCompare,  // the bytes never leave the statement, so they rest on no premise
   kInspect,  // the codec is only looked at
   kSurvey,   // only the premises are wanted, of a type that may have no key at all
 };
