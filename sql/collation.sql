@@ -66,6 +66,52 @@ CREATE COLLATION shifted (provider = icu, locale = 'und-u-ka-shifted');
 SELECT schottky_key('a-b'::text COLLATE shifted) < schottky_key('ac'::text COLLATE shifted) AS ordinary;
 SELECT schottky_key(U&'-\0E4D'::text COLLATE shifted);
 
+-- Each refusal's hint works: take every way out that it names.
+CREATE FUNCTION follow_hint(string text, settings text, OUT hint text, OUT ways int) LANGUAGE plpgsql AS $$
+DECLARE
+  name text;
+BEGIN
+  EXECUTE format('CREATE COLLATION %I (provider = icu, locale = %L)', md5(string || settings), settings);
+  EXECUTE format('SELECT schottky_key($1 COLLATE %I)', md5(string || settings)) USING string;
+EXCEPTION WHEN feature_not_supported OR program_limit_exceeded THEN
+  GET STACKED DIAGNOSTICS hint = pg_exception_hint;
+  ways := 0;
+  FOR name IN SELECT (regexp_matches(hint, 'COLLATE ("[^"]+")', 'g'))[1] LOOP
+    EXECUTE format('SELECT schottky_key($1 COLLATE %s)', name) USING string;
+    ways := ways + 1;
+  END LOOP;
+  IF hint LIKE '%normalize(the_text, NFD)%' THEN
+    EXECUTE format('CREATE COLLATION %I (provider = icu, locale = %L)', md5(settings || string), settings);
+    EXECUTE format('SELECT schottky_key(normalize($1, NFD) COLLATE %I)', md5(settings || string)) USING string;
+    ways := ways + 1;
+  END IF;
+END $$;
+SELECT settings, followed.* FROM (VALUES
+  (U&'#\FE0F\20E3', 'und-u-ka-shifted'),
+  (U&'\00A0\FFFE', 'und-u-ka-shifted-ks-level4'),
+  (U&'\30D6\17CF', 'fr-CA'),
+  (U&'\00F2\031B', 'vi'),
+  (U&'\00E2\0316', 'und-u-ks-identic'),
+  (U&'\00E2\0316#\FE0F\20E3', 'und-u-ka-shifted-ks-identic'),
+  (U&'\0661\0662', 'sv-u-kn'),
+  ('7q', 'und-u-kr-latn-digit'),
+  (U&'#\FE0F\20E3' || repeat(U&'\0301', 2000), 'und-u-ka-shifted'),
+  (repeat('a', 16777217), 'und')
+) AS refused (string, settings), follow_hint(string, settings) AS followed;
+
+-- ICU is quadratic in a run of marks, so long runs share one allowance. Short ones are free.
+SELECT length(schottky_key(repeat(U&'\0F71', 1000) || 'a' COLLATE "und-x-icu")) > 0 AS one_long_run,
+       length(schottky_key(repeat('a' || repeat(U&'\0F71', 30), 100) COLLATE "und-x-icu")) > 0 AS short_runs;
+SELECT schottky_key(repeat(U&'\0F71', 40000) COLLATE "und-x-icu");
+\set VERBOSITY sqlstate
+SELECT schottky_key(repeat('a' || repeat(U&'\0F73', 31), 33) COLLATE "und-x-icu");
+SELECT schottky_key(repeat(U&'\+01D165\0301', 501) COLLATE "und-x-icu");
+-- Many slow strings in one value can be cancelled. Without that, the last would give another error.
+SET statement_timeout = '100ms';
+SELECT schottky_key((array_fill(repeat(U&'\0F71', 1000), '{3000}') || repeat(U&'\0F71', 1001)) COLLATE "und-x-icu");
+RESET statement_timeout;
+\set VERBOSITY default
+
 -- Partition bounds cannot be rebuilt, so they may not hold weights.
 CREATE TABLE by_word (word text COLLATE "sv-x-icu") PARTITION BY RANGE (schottky_key(word));
 CREATE TABLE by_word (word text COLLATE "sv-x-icu") PARTITION BY RANGE (schottky_key(word COLLATE "C"));

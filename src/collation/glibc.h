@@ -39,12 +39,12 @@ class GlibcCollator {
   bool bytewise() const { return refusal_ == Refusal::kNone && tables().levels() == 0; }
 
   // The text is in the locale's encoding, and may be invalid in it. Time is linear in its size.
-  SortKey sort_key(std::string_view text, std::span<uint8_t> out) const {
+  SortKey sort_key(std::string_view text, std::span<uint8_t> out, Poll poll = nullptr) const {
     if (refusal_ != Refusal::kNone) return {0, refusal_};
     const detail::Bytes bytes = detail::bytes_of(text);
     if (const auto size = state_->ascii.write(bytes, out)) return {*size};
     if (text.find('\0') != std::string_view::npos) return {0, Refusal::kNulByte};
-    if (!bytewise()) return {state_->walk.write(bytes, out)};
+    if (!bytewise()) return {state_->walk.write(bytes, out, poll)};
     if (bytes.size() <= out.size()) std::ranges::copy(bytes, out.begin());
     return {bytes.size()};
   }

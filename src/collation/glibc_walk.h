@@ -45,16 +45,16 @@ class GlibcWalk {
   const GlibcLevel& level(size_t index) const { return levels_[index]; }
 
   // The key's size, or the room that it needs.
-  size_t write(Bytes text, std::span<uint8_t> out) const {
+  size_t write(Bytes text, std::span<uint8_t> out, Poll poll = nullptr) const {
     if (text.size() <= kElementsOnStack) {
       std::array<Element, kElementsOnStack> elements;
-      return write(text, elements.data(), out);
+      return write(text, elements.data(), out, nullptr);
     }
     // Backward runs need all the elements at hand, so long text keeps them at the end of `out`.
     const size_t reserved = tail_size<Element>(text.size());
-    if (out.size() < reserved) return reserved + size_bound(text);
+    if (out.size() < reserved) return reserved + size_bound(text, poll);
     const std::span<Element> elements = take_tail<Element>(out, text.size());
-    const size_t size = write(text, elements.data(), out);
+    const size_t size = write(text, elements.data(), out, poll);
     return size <= out.size() ? size : size + reserved;
   }
 
@@ -76,9 +76,9 @@ class GlibcWalk {
     };
   }
 
-  [[gnu::flatten, gnu::noinline]] size_t write(Bytes text, Element* storage,
-                                               std::span<uint8_t> out) const {
-    const Elements elements(storage, split(text, storage));
+  [[gnu::flatten, gnu::noinline]] size_t write(Bytes text, Element* storage, std::span<uint8_t> out,
+                                               Poll poll) const {
+    const Elements elements(storage, split(text, storage, poll));
     Sink sink = write_first(elements, Sink(out));
     // With no first level to read, nothing is predicted from it, and the size is an upper bound.
     const uint8_t* first_level = sink.overflowed() ? &kEndOfLevel : out.data();
@@ -89,9 +89,20 @@ class GlibcWalk {
     return sink.size();
   }
 
-  size_t split(Bytes text, Element* elements) const {
+  // Finding an element is the slow step: for some scripts it searches hundreds of records.
+  template <class Visit>
+  void for_each_element(Bytes text, Poll poll, Visit visit) const {
+    constexpr size_t kBytesBetweenPolls = 16384;
+    while (!text.empty()) {
+      const size_t rest = text.size() - std::min(text.size(), kBytesBetweenPolls);
+      while (text.size() > rest) visit(tables_.take_element(text));
+      if (poll != nullptr) poll();
+    }
+  }
+
+  size_t split(Bytes text, Element* elements, Poll poll) const {
     size_t count = 0;
-    while (!text.empty()) elements[count++] = tables_.take_element(text);
+    for_each_element(text, poll, [&](Element element) { elements[count++] = element; });
     return count;
   }
 
@@ -191,16 +202,15 @@ class GlibcWalk {
   }
 
   // No weight costs more than its code and a marker, nor a skipped element more than two bytes.
-  size_t size_bound(Bytes text) const {
+  size_t size_bound(Bytes text, Poll poll) const {
     size_t size = tables_.levels();
-    while (!text.empty()) {
-      const Element element = tables_.take_element(text);
+    for_each_element(text, poll, [&](Element element) {
       for (size_t level = 0; level < tables_.levels(); ++level) {
         Bytes rest = tables_.weights(element, level);
         if (tables_.positional(level)) size += rest.empty() ? 2 : rest.size() - 1;
         while (!rest.empty()) size += levels_[level].take_code(rest).size;
       }
-    }
+    });
     return size;
   }
 

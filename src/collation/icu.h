@@ -18,6 +18,7 @@
 
 #include "collation/digest.h"
 #include "collation/icu_guard.h"
+#include "collation/icu_marks.h"
 #include "collation/result.h"
 #include "collation/self_test.h"
 
@@ -69,6 +70,7 @@ class IcuCollator {
   SortKey sort_key(std::u16string_view text, std::span<uint8_t> out) const {
     if (refusal_ != Refusal::kNone) return {0, refusal_};
     if (text.size() > kMaxLength) return {0, Refusal::kTooLong};
+    if (detail::has_too_many_marks(text)) return {0, Refusal::kTooManyMarks};
     if (guard_) {
       if (const Refusal refusal = guard_->check(text); refusal != Refusal::kNone) {
         return {0, refusal};

@@ -28,6 +28,7 @@ enum class Refusal : uint8_t {
   kLooseMark,
   kUnorderedMarks,
   kNonAsciiDigit,
+  kTooManyMarks,
 };
 
 // A lower-case clause that names the cause, for error messages.
@@ -56,9 +57,14 @@ constexpr const char* explain(Refusal refusal) {
       return "ICU compares these combining marks inconsistently unless the text is normalized";
     case kNonAsciiDigit:
       return "ICU compares non-ASCII digits inconsistently under a tailored numeric collation";
+    case kTooManyMarks:
+      return "the text has more than 1000 combining marks in runs of more than 30";
   }
   return "the cause is unknown";
 }
+
+// Called now and then during a long text. It may longjmp.
+using Poll = void (*)();
 
 // Keys hold no 00 byte and compare as by memcmp, a prefix first.
 //

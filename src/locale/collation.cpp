@@ -3,6 +3,7 @@
 extern "C" {
 #include <catalog/pg_collation.h>
 #include <catalog/pg_database.h>
+#include <mb/pg_wchar.h>
 #include <utils/lsyscache.h>
 #include <utils/memutils.h>
 }
@@ -69,45 +70,80 @@ const char* Collation::behaviour() {
   return behaviour_;
 }
 
-void Collation::require_usable() {
-  if (bytewise() || tested_) return;
-  const Refusal refusal = weigher_->self_test(oid_, deterministic_);
-  if (refusal != Refusal::kNone) {
-    ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
-            errmsg("collation \"%s\" has no exact keys: %s", get_collation_name(oid_),
-                   explain(refusal)),
-            errhint("Use COLLATE \"C\" or an ICU collation with ordinary settings."));
-  }
-  tested_ = true;
+Refusal Collation::refusal() {
+  if (bytewise()) return Refusal::kNone;
+  if (!tested_) tested_ = weigher_->self_test(oid_, deterministic_);
+  return *tested_;
 }
 
-ByteView Collation::sort_key(ByteView text) {
+void Collation::require_usable() {
+  if (refusal() == Refusal::kNone) return;
+  ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
+          errmsg("collation \"%s\" has no exact keys: %s", get_collation_name(oid_),
+                 explain(refusal())),
+          errhint("Use COLLATE \"C\", or COLLATE \"und-x-icu\" if the server has ICU."));
+}
+
+Collation::Weighed Collation::weigh(ByteView text) {
   // Enough for most text in one pass: neither library can go on where it ran out of room.
   constexpr size_t kUsualGrowth = 3;
   static std::array<uint8_t, 8192> small;
 
-  if (text.size() > kMaxCollatedText) {
+  if (text.size() > kMaxCollatedText) return {{}, Refusal::kTooLong};
+  Buffer buffer = small;
+  for (size_t needed = kUsualGrowth * text.size();;) {
+    // One array or record may hold any number of slow strings.
+    CHECK_FOR_INTERRUPTS();
+    if (needed > buffer.size()) {
+      buffer = {static_cast<uint8_t*>(palloc_extended(needed, MCXT_ALLOC_HUGE)), needed};
+    }
+    const auto [size, refusal] = weigher_->sort_key(to_text(text), buffer);
+    if (refusal != Refusal::kNone) return {{}, refusal};
+    if (size <= buffer.size()) return {buffer.first(size), refusal};
+    if (buffer.data() != small.data()) pfree(buffer.data());
+    needed = size;
+  }
+}
+
+ByteView Collation::sort_key(ByteView text) {
+  const auto [key, refusal] = weigh(text);
+  if (refusal == Refusal::kNone) [[likely]] {
+    return key;
+  }
+  if (refusal == Refusal::kTooLong) {
     ereport(
         ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
         errmsg("text is longer than the limit of %zu bytes for a collated key", kMaxCollatedText),
         errhint("Use COLLATE \"C\", or a prefix of the text."));
   }
-  Buffer buffer = small;
-  for (size_t needed = kUsualGrowth * text.size();;) {
-    if (needed > buffer.size()) {
-      buffer = {static_cast<uint8_t*>(palloc_extended(needed, MCXT_ALLOC_HUGE)), needed};
+  const char* hint = way_out(text, refusal);
+  ereport(ERROR,
+          errcode(refusal == Refusal::kTooManyMarks ? ERRCODE_PROGRAM_LIMIT_EXCEEDED
+                                                    : ERRCODE_FEATURE_NOT_SUPPORTED),
+          errmsg("a string has no exact key under collation \"%s\": %s", get_collation_name(oid_),
+                 explain(refusal)),
+          errhint("%s", hint));
+}
+
+// "C" takes every string. "und-x-icu" has none of the settings under which ICU contradicts itself,
+// and a string meets those refusals only after it has passed the limits.
+const char* Collation::way_out(ByteView text, Refusal refusal) {
+  if (refusal == Refusal::kUnorderedMarks && GetDatabaseEncoding() == PG_UTF8) {
+    // The composed form may still be unordered, and the string may have a second fault.
+    const Datum decomposed =
+        DirectFunctionCall2(unicode_normalize_func, PointerGetDatum(pg::make_varlena(text)),
+                            CStringGetTextDatum("NFD"));
+    if (weigh(pg::bytes_of(pg::detoast(decomposed))).refusal == Refusal::kNone) {
+      return "Pass normalize(the_text, NFD), or use COLLATE \"und-x-icu\".";
     }
-    const auto [size, refusal] = weigher_->sort_key(to_text(text), buffer);
-    if (refusal != Refusal::kNone) {
-      ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
-              errmsg("a string has no exact key under collation \"%s\": %s",
-                     get_collation_name(oid_), explain(refusal)),
-              errhint("Normalize or clean the text, or use a collation such as \"C\" or "
-                      "\"und-x-icu\"."));
-    }
-    if (size <= buffer.size()) return buffer.first(size);
-    if (buffer.data() != small.data()) pfree(buffer.data());
-    needed = size;
+  }
+  switch (refusal) {
+    case Refusal::kMarkAfterVariable:
+    case Refusal::kMergeSeparator:
+    case Refusal::kLooseMark:
+    case Refusal::kUnorderedMarks:
+    case Refusal::kNonAsciiDigit: return "Use COLLATE \"und-x-icu\", or remove such characters.";
+    default: return "Use COLLATE \"C\", or remove such characters.";
   }
 }
 

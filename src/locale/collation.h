@@ -5,9 +5,11 @@
 
 #include "kernel/bytes.h"
 
+#include "collation/result.h"
+
 namespace schottky::locale {
 
-// In bytes. Neither library can be interrupted, and this much takes about a second.
+// In bytes. ICU cannot be interrupted, and this much ordinary text takes it under a second.
 inline constexpr size_t kMaxCollatedText = size_t{1} << 24;
 
 // What differs between the libraries that give text its weights.
@@ -29,18 +31,29 @@ class Collation {
   // Changes whenever the keys may.
   const char* behaviour();
 
-  // Raises an error unless keys agree with the server's comparison on a set of probes.
+  // kNone if keys agree with the server's comparison on a set of probes.
+  collation::Refusal refusal();
+  // Raises an error unless they do.
   void require_usable();
 
+  struct Weighed {
+    ByteView key;
+    collation::Refusal refusal;
+  };
+
   // Not for a bytewise collation. The key has no zero byte, and is valid until the next call.
+  Weighed weigh(ByteView text);
+  // The same, with an error for a refusal.
   ByteView sort_key(ByteView text);
 
  private:
   explicit Collation(Oid oid);
 
+  const char* way_out(ByteView text, collation::Refusal refusal);
+
   Oid oid_;
   bool deterministic_ = true;
-  bool tested_ = false;
+  std::optional<collation::Refusal> tested_;
   Weigher* weigher_ = nullptr;
   const char* provider_ = nullptr;
   const char* locale_ = nullptr;

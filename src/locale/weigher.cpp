@@ -48,7 +48,7 @@ class Glibc final : public Weigher {
   bool bytewise() const { return collator_.bytewise(); }
 
   SortKey sort_key(std::string_view text, Buffer out) override {
-    return collator_.sort_key(text, out);
+    return collator_.sort_key(text, out, [] { CHECK_FOR_INTERRUPTS(); });
   }
   Refusal self_test(Oid collation, bool deterministic) override {
     return collator_.self_test(

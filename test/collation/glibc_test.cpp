@@ -227,6 +227,18 @@ TEST(Glibc, SelfTestNoticesAnotherComparison) {
   EXPECT_EQ(GlibcCollator::open("fr_CA.UTF-8").self_test(as_server), Refusal::kFailedSelfTest);
 }
 
+TEST(Glibc, LongTextCanBeInterrupted) {
+  static int polls;
+  const GlibcCollator english = GlibcCollator::open("en_US.UTF-8");
+  const std::string text = std::string(1000000, 'a') + "é";
+  std::vector<uint8_t> room;
+  for (const char* step : {"measuring", "writing"}) {
+    polls = 0;
+    room.resize(english.sort_key(text, room, [] { ++polls; }).size);
+    EXPECT_GE(polls, 50) << step;
+  }
+}
+
 TEST(Glibc, BehaviourFollowsTheTables) {
   const GlibcCollator english = GlibcCollator::open("en_US.UTF-8");
   EXPECT_EQ(english.behaviour(), GlibcCollator::borrow(english.locale()).behaviour());
