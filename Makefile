@@ -13,8 +13,9 @@ $(TASKS):
 else
 
 MODULE_big = schottky
-OBJS = $(patsubst %.cpp,%.o,$(filter-out src/export/%,$(wildcard src/*.cpp src/*/*.cpp)))
-DATA = sql/schottky--$(EXTVERSION).sql
+OBJS = $(patsubst %.cpp,%.o,$(filter-out src/export/% src/library/%, \
+	$(wildcard src/*.cpp src/*/*.cpp src/*/*/*.cpp)))
+DATA = $(wildcard sql/schottky--*.sql)
 REGRESS = $(sort $(basename $(notdir $(filter-out sql/schottky--%,$(wildcard sql/*.sql)))))
 REGRESS_OPTS = --load-extension=schottky --encoding=UTF8 --no-locale
 EXTRA_CLEAN = $(OBJS:.o=.d)

@@ -1,11 +1,15 @@
 // Loads the library.
 #include "pg/postgres.h"
 
+#include "guard/install.h"
 #include "sort/planner.h"
 
 extern "C" {
 PG_MODULE_MAGIC;
 
 // NOLINTNEXTLINE(bugprone-reserved-identifier): the server chose the name
-PGDLLEXPORT void _PG_init() { schottky::sort::install(); }
+PGDLLEXPORT void _PG_init() {
+  schottky::guard::install();
+  schottky::sort::install();
+}
 }

@@ -41,15 +41,20 @@ void refuse_untyped(Oid type) {
           errhint("Cast it, as in '2030-01-01'::date, or use a function made by schottky_define."));
 }
 
+// Whether it would be a schottky_field if our || were on the search path.
+bool joins_fields(const Expr* value) {
+  check_stack_depth();
+  if (!IsA(value, OpExpr) || !is_concatenation(castNode(OpExpr, pg::node(value)))) return false;
+  for (Node* operand : pg::each<Node>(castNode(OpExpr, pg::node(value))->args)) {
+    const auto* bare = reinterpret_cast<Expr*>(strip_implicit_coercions(operand));
+    if (type_of(bare) != pg::extension().field_type && !joins_fields(bare)) return false;
+  }
+  return true;
+}
+
 // Where our || is not on the search path, bytea's takes its place, and gives other bytes.
 void refuse_bytea_concatenation(const Expr* value) {
-  if (!IsA(value, OpExpr) || castNode(OpExpr, pg::node(value))->opfuncid != F_BYTEACAT) return;
-  for (Expr* operand : pg::each<Expr>(castNode(OpExpr, pg::node(value))->args)) {
-    if (type_of(reinterpret_cast<Expr*>(strip_implicit_coercions(pg::node(operand)))) !=
-        pg::extension().field_type) {
-      return;
-    }
-  }
+  if (type_of(value) != BYTEAOID || !joins_fields(value)) return;
   ereport(ERROR, errcode(ERRCODE_DATATYPE_MISMATCH),
           errmsg("fields joined by bytea's || would be encoded twice"),
           errhint("Pass them as separate arguments, or put schottky's schema on the search path."));
@@ -125,6 +130,11 @@ Expr* make_wrapper_call(const FieldExpr& field) {
 }
 
 }  // namespace
+
+bool is_concatenation(const OpExpr* operation) {
+  const Oid function = get_opcode(operation->opno);
+  return function == F_BYTEACAT || pg::role_of(function) == Role::kConcatenation;
+}
 
 bool has_layout(const FuncExpr* call) {
   const Oid type = type_of(argument(call, 0));
@@ -244,6 +254,12 @@ Expr* make_key_call(std::span<const FieldExpr> fields) {
     if (bare && is_collatable(field)) collation = field.spec.collation;
   }
   return make_call("schottky_key", {ANYOID}, BYTEAOID, arguments, collation);
+}
+
+Expr* without_lone_coalesce(Expr* value) {
+  if (!IsA(value, CoalesceExpr)) return value;
+  const List* choices = castNode(CoalesceExpr, value)->args;
+  return list_length(choices) == 1 ? static_cast<Expr*>(linitial(choices)) : value;
 }
 
 void refuse_encoded(const FieldSpec& spec) {

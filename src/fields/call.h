@@ -7,6 +7,9 @@
 
 namespace schottky::fields {
 
+// Whether it is the || of bytea or of schottky_field.
+bool is_concatenation(const OpExpr* operation);
+
 // Whether the first argument of a call to schottky_key is the layout of the others.
 bool has_layout(const FuncExpr* call);
 
@@ -24,6 +27,9 @@ std::optional<FieldExpr> unwrap(const FieldExpr& field);
 // The field of the two ends of schottky_bounds, in ascending order. Empty if both are untyped
 // NULLs.
 std::optional<FieldExpr> bounds_field(const FuncExpr* call);
+
+// COALESCE(x) is x.
+Expr* without_lone_coalesce(Expr* value);
 
 // Raises an error for a schottky_field, where a plain value is needed.
 void refuse_encoded(const FieldSpec& spec);

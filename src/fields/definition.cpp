@@ -4,11 +4,11 @@ extern "C" {
 #include <catalog/namespace.h>
 #include <catalog/pg_depend.h>
 #include <catalog/pg_type.h>
-#include <funcapi.h>
 #include <utils/lsyscache.h>
 }
 
 #include "fields/call.h"
+#include "fields/stored_sql.h"
 #include "pg/catalog.h"
 
 namespace schottky::fields {
@@ -22,19 +22,11 @@ Oid marker() {
 
 // The call that is a function's whole body, or nullptr.
 const FuncExpr* returned_call(Oid function) {
-  if (!SearchSysCacheExists1(PROCOID, ObjectIdGetDatum(function))) return nullptr;
-  Node* body = parsed_body(function);
-  if (body == nullptr || !IsA(body, Query) || !castNode(Query, body)->isReturn) return nullptr;
-  Expr* value = linitial_node(TargetEntry, castNode(Query, body)->targetList)->expr;
-  return IsA(value, FuncExpr) ? castNode(FuncExpr, value) : nullptr;
+  Expr* value = returned_expression(function);
+  return value != nullptr && IsA(value, FuncExpr) ? castNode(FuncExpr, value) : nullptr;
 }
 
 }  // namespace
-
-Node* parsed_body(Oid function) {
-  const char* body = pg::cached_text(PROCOID, function, Anum_pg_proc_prosqlbody);
-  return body == nullptr ? nullptr : static_cast<Node*>(stringToNode(body));
-}
 
 const char* Definition::name() const {
   const char* schema = FunctionIsVisible(key_function)
@@ -54,16 +46,10 @@ Definition* definition_decoded_by(Oid function) {
   const FuncExpr* key = returned_call(key_function);
   if (key == nullptr || !pg::is_key_function(key->funcid)) return nullptr;
 
-  Oid* types = nullptr;
-  char** names = nullptr;
-  char* modes = nullptr;
-  HeapTuple row = pg::find_cached(PROCOID, key_function);
-  const int count = get_func_arg_info(row, &types, &names, &modes);
-  ReleaseSysCache(row);
-
+  const std::span<char*> names = parameter_names(key_function);
   const std::span<FieldExpr> fields = key_fields(key);
-  if (names == nullptr || std::ssize(fields) != count) return nullptr;
-  for (int i = 0; i < count; ++i) {
+  if (fields.size() != names.size()) return nullptr;
+  for (size_t i = 0; i < fields.size(); ++i) {
     fields[i] = unwrap(fields[i]).value_or(fields[i]);
     if (fields[i].spec.is_encoded_already()) return nullptr;
     fields[i].name = names[i];

@@ -30,7 +30,4 @@ Definition* definition_decoded_by(Oid function);
 // A list of Definition.
 List* all_definitions();
 
-// The parsed body of a function made with RETURN or BEGIN ATOMIC, or nullptr.
-Node* parsed_body(Oid function);
-
 }  // namespace schottky::fields

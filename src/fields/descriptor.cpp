@@ -72,6 +72,7 @@ void add_field(pg::Json& json, const FieldExpr& field, const Codec& codec) {
     json.string("direction", is_descending(field.spec.order) ? "desc" : "asc");
     json.string("nulls", is_nulls_first(field.spec.order) ? "first" : "last");
     json.boolean("decodable", decodable);
+    if (field.is_key) json.boolean("is_key", true);
     json.string("declaration",
                 decodable ? spell_type({field.spec.type, -1, field.spec.collation}) : "bytea");
     add_layout(json, "layout", codec);

@@ -28,6 +28,7 @@ struct FieldExpr {
   FieldSpec spec;
   Expr* value;
   const char* name = nullptr;
+  bool is_key = false;  // the value is itself a key, which this field encodes a second time
 };
 
 codec::Field resolve(codec::Resolver& resolver, const FieldExpr& field);

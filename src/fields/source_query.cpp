@@ -22,6 +22,22 @@ ResTarget* make_target(Node* value) {
   return target;
 }
 
+// In a select list, t.* is many columns. Inside COALESCE it is one row, as it is in ORDER BY.
+ResTarget* make_single_target(Node* value) {
+  if (IsA(value, ColumnRef) && IsA(linitial(castNode(ColumnRef, value)->fields), A_Star)) {
+    ereport(ERROR, errcode(ERRCODE_SYNTAX_ERROR), errmsg("* is not one value"),
+            errhint("For the whole row, write the name of the table, or \"source\" for a SELECT."));
+  }
+  const List* path = IsA(value, ColumnRef)       ? castNode(ColumnRef, value)->fields
+                     : IsA(value, A_Indirection) ? castNode(A_Indirection, value)->indirection
+                                                 : NIL;
+  if (path == NIL || !IsA(llast(path), A_Star)) return make_target(value);
+  auto* row = makeNode(CoalesceExpr);
+  row->args = list_make1(value);
+  row->location = -1;
+  return make_target(pg::node(row));
+}
+
 Node* make_column(Node* name) {
   auto* column = makeNode(ColumnRef);
   column->fields = list_make1(name);
@@ -79,6 +95,25 @@ FieldExpr read_field(const TargetEntry* target, const SortGroupClause* sort) {
   return {spec, target->expr, target->resname};
 }
 
+// Selects the targets, and then `extra` unless it is nullptr.
+Query* analyze_values(const Node* from, List* targets, const char* extra, List* sort) {
+  if (extra != nullptr) targets = lappend(targets, make_single_target(parse_expression(extra)));
+  Query* query = analyze(from, targets, sort);
+  if (query->hasAggs || query->hasWindowFuncs || query->hasTargetSRFs) {
+    ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
+            errmsg("aggregate, window and set-returning functions are only allowed in the source"),
+            errhint("Make the source a SELECT that computes them."));
+  }
+  for (TargetEntry* target : pg::each<TargetEntry>(query->targetList)) {
+    target->expr = without_lone_coalesce(target->expr);
+  }
+  return query;
+}
+
+Expr* last_value(const Query* query) { return llast_node(TargetEntry, query->targetList)->expr; }
+
+}  // namespace
+
 SourceQuery analyze_source(const char* source, const char* order_by, const char* extra) {
   const Node* from = parse_source(source);
   List* sort = parse_order_by(order_by);
@@ -86,17 +121,10 @@ SourceQuery analyze_source(const char* source, const char* order_by, const char*
   // Each item gets a column of its own, or the server would drop one that repeats another.
   List* targets = NIL;
   for (SortBy* item : pg::each<SortBy>(sort)) {
-    targets = lappend(targets, make_target(sort_expression(from, item->node)));
+    targets = lappend(targets, make_single_target(sort_expression(from, item->node)));
     item->node = make_position(list_length(targets));
   }
-  if (extra != nullptr) targets = lappend(targets, make_target(parse_expression(extra)));
-
-  Query* query = analyze(from, targets, sort);
-  if (query->hasAggs || query->hasWindowFuncs || query->hasTargetSRFs) {
-    ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
-            errmsg("aggregate, window and set-returning functions are only allowed in the source"),
-            errhint("Make the source a SELECT that computes them."));
-  }
+  Query* query = analyze_values(from, targets, extra, sort);
   if (list_length(sort) > FUNC_MAX_ARGS) {
     ereport(ERROR, errcode(ERRCODE_TOO_MANY_ARGUMENTS),
             errmsg("a key can have at most %d fields", FUNC_MAX_ARGS),
@@ -108,21 +136,30 @@ SourceQuery analyze_source(const char* source, const char* order_by, const char*
     fields[i] = read_field(list_nth_node(TargetEntry, query->targetList, i),
                            list_nth_node(SortGroupClause, query->sortClause, i));
   }
-  return {query, fields,
-          extra == nullptr ? nullptr : llast_node(TargetEntry, query->targetList)->expr};
+  return {query, fields, extra == nullptr ? nullptr : last_value(query)};
 }
 
-}  // namespace
+KeyQuery analyze_key(const char* source, const char* key, const char* extra) {
+  Query* query = analyze_values(parse_source(source),
+                                list_make1(make_single_target(parse_expression(key))), extra, NIL);
+  Expr* value = linitial_node(TargetEntry, query->targetList)->expr;
+  return {query, value, visible_key(value, enter(query, NIL)),
+          extra == nullptr ? nullptr : last_value(query)};
+}
+
+const char* text_argument(FunctionCallInfo fcinfo, int position, const char* required_name) {
+  if (position < PG_NARGS() && !PG_ARGISNULL(position)) {
+    return TextDatumGetCString(PG_GETARG_DATUM(position));
+  }
+  if (required_name == nullptr) return nullptr;
+  ereport(ERROR, errcode(ERRCODE_NULL_VALUE_NOT_ALLOWED),
+          errmsg("%s must not be NULL", required_name));
+}
 
 SourceQuery analyze_arguments(FunctionCallInfo fcinfo) {
-  if (PG_ARGISNULL(0) || PG_ARGISNULL(1)) {
-    ereport(ERROR, errcode(ERRCODE_NULL_VALUE_NOT_ALLOWED),
-            errmsg("source and order_by must not be NULL"));
-  }
-  const bool has_extra = PG_NARGS() > 2 && !PG_ARGISNULL(2);
-  return analyze_source(TextDatumGetCString(PG_GETARG_DATUM(0)),
-                        TextDatumGetCString(PG_GETARG_DATUM(1)),
-                        has_extra ? TextDatumGetCString(PG_GETARG_DATUM(2)) : nullptr);
+  const char* source = text_argument(fcinfo, 0, "source and order_by");
+  return analyze_source(source, text_argument(fcinfo, 1, "source and order_by"),
+                        text_argument(fcinfo, 2));
 }
 
 }  // namespace schottky::fields

@@ -16,7 +16,7 @@ namespace {
 // As schottky_define takes them.
 char* spell_fields(std::span<const fields::FieldExpr> fields) {
   StringInfo list = makeStringInfo();
-  for (const auto& [spec, value, name] : fields) {
+  for (const auto& [spec, value, name, is_key] : fields) {
     appendStringInfo(list, "%s%s %s", list->len > 0 ? ", " : "", quote_identifier(name),
                      fields::spell_field({spec.type, -1, spec.collation}, spec.order));
   }

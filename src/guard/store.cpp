@@ -9,6 +9,7 @@ extern "C" {
 }
 
 #include "fields/definition.h"
+#include "fields/stored_sql.h"
 #include "guard/survey.h"
 #include "pg/catalog.h"
 #include "premises/registry.h"

@@ -14,6 +14,7 @@ extern "C" {
 #include "fields/call.h"
 #include "fields/definition.h"
 #include "fields/parse.h"
+#include "fields/stored_sql.h"
 #include "pg/catalog.h"
 #include "pg/compat.h"
 
@@ -67,6 +68,8 @@ class Survey {
       fields::resolve(exact_, fields::wrapped_field(call, role));
     } else if (role == Role::kOther) {
       visit_other_call(call->funcid, call->args, call->inputcollid);
+    } else if (role != Role::kBounds) {
+      return;
     } else if (const auto field = fields::bounds_field(call)) {
       fields::resolve(exact_, *field);
     }

@@ -66,6 +66,24 @@ inline char* cached_text(SysCacheIdentifier cache, Oid key, AttrNumber column) {
   return copy;
 }
 
+// A pg_node_tree column of a row from the cache, which it releases. nullptr for NULL or for no row.
+inline Node* tree_in_cached(HeapTuple row, SysCacheIdentifier cache, AttrNumber column) {
+  if (row == nullptr) return nullptr;
+  bool is_null = false;
+  const Datum value = SysCacheGetAttr(cache, row, column, &is_null);
+  const char* tree = is_null ? nullptr : TextDatumGetCString(value);
+  ReleaseSysCache(row);
+  return tree == nullptr ? nullptr : static_cast<Node*>(stringToNode(tree));
+}
+
+inline Node* cached_tree(SysCacheIdentifier cache, Oid key, AttrNumber column) {
+  return tree_in_cached(SearchSysCache1(cache, ObjectIdGetDatum(key)), cache, column);
+}
+
+inline bool exists(SysCacheIdentifier cache, Oid key) {
+  return SearchSysCacheExists1(cache, ObjectIdGetDatum(key));
+}
+
 // InvalidOid if there is none.
 inline Oid find_function(const char* name, Oid schema, std::span<const Oid> argument_types) {
   oidvector* types = buildoidvector(argument_types.data(), static_cast<int>(argument_types.size()));

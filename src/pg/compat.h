@@ -73,6 +73,22 @@ inline auto walker(bool (*callback)(Node*, void*)) {
 #endif
 }
 
+inline auto mutator(Node* (*callback)(Node*, void*)) {
+#if PG_VERSION_NUM >= 160000
+  return callback;
+#else
+  return reinterpret_cast<Node* (*)()>(reinterpret_cast<pg_funcptr_t>(callback));
+#endif
+}
+
+// The expressions behind the columns of a join or of a GROUP BY. NIL for other entries.
+inline const List* computed_columns(const RangeTblEntry* entry) {
+#if PG_VERSION_NUM >= 180000
+  if (entry->rtekind == RTE_GROUP) return entry->groupexprs;
+#endif
+  return entry->rtekind == RTE_JOIN ? entry->joinaliasvars : NIL;
+}
+
 inline RangeType* make_range(TypeCacheEntry* type, RangeBound* lower, RangeBound* upper) {
 #if PG_VERSION_NUM >= 160000
   return ::make_range(type, lower, upper, false, nullptr);

@@ -87,16 +87,21 @@ Role role_of(Oid function) {
       {"schottky_desc", Role::kDesc},
       {"schottky_typed_field", Role::kTypedField},
       {"schottky_sized_field", Role::kSizedField},
-      {"schottky_bounds", Role::kBounds}};
+      {"schottky_bounds", Role::kBounds},
+      {"byteacat", Role::kConcatenation},
+      {"schottky_starts_with", Role::kStartsWith},
+      {"schottky_prefix_end", Role::kPrefixEnd}};
 
   if (function < FirstNormalObjectId) return Role::kOther;
   const auto row = cached_row<FormData_pg_proc>(PROCOID, function);
-  if (row.prolang != ClanguageId || row.pronamespace != extension().schema) return Role::kOther;
+  if ((row.prolang != ClanguageId && row.prolang != INTERNALlanguageId) ||
+      row.pronamespace != extension().schema)
+    return Role::kOther;
   const char* symbol = cached_text(PROCOID, function, Anum_pg_proc_prosrc);
   for (const auto& [name, role] : kSymbols) {
     if (name == symbol) return role;
   }
-  return Role::kOther;
+  return std::string_view(symbol).starts_with("schottky_") ? Role::kRest : Role::kOther;
 }
 
 Oid width_domain_of_encoder(Oid function) {

@@ -24,8 +24,20 @@ const Extension& extension();
 // The index in kWidthNames of a width domain, or of one that `type` is built on.
 std::optional<size_t> width_of(Oid type);
 
-// What a function does, going by its C symbol.
-enum class Role : uint8_t { kOther, kKey, kAsc, kDesc, kTypedField, kSizedField, kBounds };
+// What a function does, going by its C symbol. kOther is not ours, and kRest is any more of ours.
+enum class Role : uint8_t {
+  kOther,
+  kKey,
+  kAsc,
+  kDesc,
+  kTypedField,
+  kSizedField,
+  kBounds,
+  kConcatenation,
+  kStartsWith,
+  kPrefixEnd,
+  kRest
+};
 
 Role role_of(Oid function);
 inline bool is_key_function(Oid function) { return role_of(function) == Role::kKey; }

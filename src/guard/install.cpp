@@ -1,0 +1,7 @@
+#include "guard/install.h"
+
+namespace schottky::guard {
+
+void install() {}
+
+}  // namespace schottky::guard

@@ -1,0 +1,8 @@
+// Sets the guard's hooks when the library is loaded.
+#pragma once
+
+namespace schottky::guard {
+
+void install();
+
+}  // namespace schottky::guard
