@@ -64,7 +64,7 @@ odd_fields() {
   local fields="ROW(id, 'a'::text), id::bit(12), id::text::char(6), ARRAY[id::text] COLLATE \"C\""
   run --source numbers --order-by "$fields"
   run --source numbers --order-by "$fields" --check
-  same $'000000000001\t1\t{1}' "$(run --scan | head -n 1 | cut -f 2- | tr -d ' ')"
+  same $'000000000001\t1\t{1}' "$(run --scan | sed -n 1p | cut -f 2- | tr -d ' ')"
 }
 check_each file -- 'fields of any type can be checked and scanned' odd_fields
 

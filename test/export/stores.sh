@@ -50,7 +50,7 @@ standard_output() {
   export TARGET=-
   same_lines "$(expected_events)" "$(events)"
   same 0080000001 "$(run --source 'SELECT 1 AS n' --order-by n)"
-  same '' "$(run --source numbers --order-by id --value 'gated(id) || 1 / (id - 2990)')"
+  same '' "$(exits_with 2 run --source numbers --order-by id --value 'gated(id) || 1 / (id - 2990)')"
   exits_with 2 events >/dev/full
 }
 check_each file -- 'standard output gets all rows or none' standard_output
