@@ -3,9 +3,9 @@
 
 #include <string>
 
-#include "export/manifest.h"
+#include "export/base/manifest.h"
 #include "export/options.h"
-#include "export/server.h"
+#include "export/source/server.h"
 #include "export/stores/store.h"
 
 namespace schottky::exporter {

@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "export/text.h"
+#include "export/base/text.h"
 
 namespace schottky::exporter {
 namespace {

@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "export/manifest.h"
+#include "export/base/manifest.h"
 #include "export/stores/store.h"
 
 namespace schottky::exporter {

@@ -2,12 +2,12 @@
 #include <chrono>
 #include <cstdio>
 
+#include "export/base/interrupt.h"
+#include "export/base/text.h"
 #include "export/commands.h"
 #include "export/earlier.h"
-#include "export/interrupt.h"
 #include "export/progress.h"
-#include "export/source.h"
-#include "export/text.h"
+#include "export/source/source.h"
 
 namespace schottky::exporter {
 namespace {

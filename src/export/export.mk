@@ -34,7 +34,7 @@ export_libs = $(patsubst %,-l%,pq crypto $(subst valkey,hiredis,$(export_stores)
 
 export_sources = $(filter-out $(export_missing:%=src/export/stores/%.cpp) \
 	$(export_missing:%=src/export/stores/%_connection.cpp), \
-	$(wildcard src/export/*.cpp src/export/stores/*.cpp))
+	$(wildcard src/export/*.cpp src/export/*/*.cpp))
 export_objects = $(export_sources:src/export/%.cpp=$(EXPORT_BUILD)/%.o)
 export_flags = -std=c++20 -O2 -Wall -Wextra $(WERROR) $(export_includes) \
 	-DSCHOTTKY_VERSION=\"$(EXTVERSION)\" $(export_stores:%=-DSCHOTTKY_WITH_%)
@@ -52,7 +52,7 @@ $(EXPORT_BUILD)/schottky-export: $(export_objects)
 		-Wl,--allow-shlib-undefined -pthread $(export_libs)
 
 # These run once per export, and their libraries take long to optimise.
-$(EXPORT_BUILD)/manifest.o $(EXPORT_BUILD)/progress.o: export_extra = -O0
+$(EXPORT_BUILD)/base/manifest.o $(EXPORT_BUILD)/progress.o: export_extra = -O0
 
 # A release build of RocksDB has no type information for a subclass to refer to.
 $(EXPORT_BUILD)/stores/rocksdb.o: export_extra = -fno-rtti
@@ -63,7 +63,7 @@ $(EXPORT_BUILD)/%.o: src/export/%.cpp $(EXPORT_BUILD)/flags
 # Rewritten only when it differs, so that a new compiler or library rebuilds the program.
 .PHONY: export-flags
 $(EXPORT_BUILD)/flags: export-flags
-	@$(MKDIR_P) $(@D)/stores
+	@$(MKDIR_P) $(sort $(dir $(export_objects)))
 	@echo $(EXPORT_CXX) $(export_flags) | cmp -s - $@ || echo $(EXPORT_CXX) $(export_flags) >$@
 
 -include $(export_objects:.o=.d)

@@ -1,7 +1,7 @@
 // Prints keys as lines of COPY's text format, having the server decode them in batches.
 #include "export/listing.h"
 
-#include "export/text.h"
+#include "export/base/text.h"
 
 namespace schottky::exporter {
 namespace {

@@ -7,8 +7,8 @@
 #include <string_view>
 #include <vector>
 
-#include "export/key_fields.h"
-#include "export/output.h"
+#include "export/base/output.h"
+#include "export/source/key_fields.h"
 
 namespace schottky::exporter {
 

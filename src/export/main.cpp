@@ -2,8 +2,8 @@
 #include <csignal>
 #include <cstdio>
 
+#include "export/base/interrupt.h"
 #include "export/commands.h"
-#include "export/interrupt.h"
 
 namespace schottky::exporter {
 namespace {

@@ -8,8 +8,8 @@
 #include <span>
 #include <string_view>
 
-#include "export/text.h"
-#include "export/url.h"
+#include "export/base/text.h"
+#include "export/base/url.h"
 
 namespace schottky::exporter {
 namespace {

@@ -6,19 +6,15 @@
 #include <string>
 #include <vector>
 
-#include "export/server.h"
+#include "export/source/source.h"
 
 namespace schottky::exporter {
 
 enum class Mode : std::uint8_t { kCreate, kReplace, kAppend, kCheck, kScan };
 
-struct Options {
+struct Options : Selection {
   Mode mode = Mode::kCreate;
-  std::string source;
-  std::string order_by;
-  std::optional<std::string> value;
-  std::string target;  // May hold a password: messages use Store::name().
-  std::string prefix;
+  std::string target;                 // May hold a password: messages use Store::name().
   Server::Parameters leading_values;  // What --scan looks for,
   std::string leading_bytes;          // in one form or the other.
   Login login;

@@ -13,7 +13,7 @@
 #include <indicators/progress_bar.hpp>
 #endif
 
-#include "export/text.h"
+#include "export/base/text.h"
 
 namespace schottky::exporter {
 namespace {

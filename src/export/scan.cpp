@@ -1,8 +1,8 @@
 // Prints the decoded rows of an export.
+#include "export/base/text.h"
 #include "export/commands.h"
 #include "export/earlier.h"
 #include "export/listing.h"
-#include "export/text.h"
 
 namespace schottky::exporter {
 

@@ -5,10 +5,10 @@
 
 #include <algorithm>
 
-#include "export/output.h"
+#include "export/base/output.h"
+#include "export/base/text.h"
 #include "export/stores/staging.h"
 #include "export/stores/store.h"
-#include "export/text.h"
 
 namespace schottky::exporter {
 namespace {

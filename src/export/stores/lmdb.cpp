@@ -7,7 +7,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "export/interrupt.h"
+#include "export/base/interrupt.h"
 #include "export/stores/staging.h"
 #include "export/stores/store.h"
 

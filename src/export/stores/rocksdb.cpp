@@ -11,7 +11,7 @@
 #include <atomic>
 #include <utility>
 
-#include "export/handoff.h"
+#include "export/base/handoff.h"
 #include "export/stores/staging.h"
 #include "export/stores/store.h"
 

@@ -9,7 +9,7 @@
 #include <condition_variable>
 #include <mutex>
 
-#include "export/error.h"
+#include "export/base/error.h"
 
 namespace schottky::exporter {
 namespace fs = std::filesystem;

@@ -8,9 +8,9 @@
 #include <optional>
 #include <string>
 
-#include "export/digest.h"
-#include "export/error.h"
-#include "export/row.h"
+#include "export/base/digest.h"
+#include "export/base/error.h"
+#include "export/base/row.h"
 
 namespace schottky::exporter {
 

@@ -5,7 +5,7 @@
 #include <span>
 #include <utility>
 
-#include "export/interrupt.h"
+#include "export/base/interrupt.h"
 #include "export/stores/store.h"
 #include "export/stores/valkey_connection.h"
 

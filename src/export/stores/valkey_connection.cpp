@@ -6,8 +6,8 @@
 #include <cstdlib>
 #include <span>
 
-#include "export/error.h"
-#include "export/url.h"
+#include "export/base/error.h"
+#include "export/base/url.h"
 
 namespace schottky::exporter::valkey {
 namespace {

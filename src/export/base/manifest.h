@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "export/digest.h"
+#include "export/base/digest.h"
 
 namespace schottky::exporter {
 

@@ -1,5 +1,5 @@
 // The record that is stored with an export and says what its bytes mean.
-#include "export/manifest.h"
+#include "export/base/manifest.h"
 
 #include <openssl/sha.h>
 
@@ -8,8 +8,8 @@
 #include <limits>
 #include <nlohmann/json.hpp>
 
-#include "export/error.h"
-#include "export/text.h"
+#include "export/base/error.h"
+#include "export/base/text.h"
 
 namespace schottky::exporter {
 namespace {

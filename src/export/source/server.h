@@ -13,7 +13,7 @@
 #include <string_view>
 #include <vector>
 
-#include "export/error.h"
+#include "export/base/error.h"
 
 namespace schottky::exporter {
 

@@ -1,10 +1,10 @@
 // Counts rows and hashes them.
-#include "export/digest.h"
+#include "export/base/digest.h"
 
 #include <openssl/sha.h>
 
-#include "export/interrupt.h"
-#include "export/text.h"
+#include "export/base/interrupt.h"
+#include "export/base/text.h"
 
 namespace schottky::exporter {
 namespace {

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <utility>
 
-#include "export/interrupt.h"
+#include "export/base/interrupt.h"
 
 namespace schottky::exporter {
 

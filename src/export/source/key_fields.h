@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "export/manifest.h"
-#include "export/server.h"
+#include "export/base/manifest.h"
+#include "export/source/server.h"
 
 namespace schottky::exporter {
 

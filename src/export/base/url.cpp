@@ -1,11 +1,11 @@
 // Splits connection strings and URLs with libpq's parser, without ever quoting them in an error.
-#include "export/url.h"
+#include "export/base/url.h"
 
 #include <libpq-fe.h>
 
 #include <memory>
 
-#include "export/error.h"
+#include "export/base/error.h"
 
 namespace schottky::exporter {
 namespace {

@@ -1,12 +1,12 @@
 // The rows to export: one snapshot, sorted by the server and read through binary COPY.
-#include "export/source.h"
+#include "export/source/source.h"
 
 #include <arpa/inet.h>
 
 #include <cstdlib>
 #include <cstring>
 
-#include "export/text.h"
+#include "export/base/text.h"
 
 namespace schottky::exporter {
 namespace {
@@ -60,24 +60,24 @@ std::string abbreviated(std::string_view text) {
 
 }  // namespace
 
-Source::Source(Server& server, const Options& options)
+Source::Source(Server& server, const Selection& selection)
     : server_(server),
-      prefix_size_(options.prefix.size()),
-      key_(options.prefix),
-      previous_key_(options.prefix) {
+      prefix_size_(selection.prefix.size()),
+      key_(selection.prefix),
+      previous_key_(selection.prefix) {
   server.query("BEGIN ISOLATION LEVEL REPEATABLE READ, READ ONLY");
   const Result described =
       server.query("SELECT " + server.extension("schottky_query") + "($1, $2, $3), " +
                        server.extension("schottky_describe") +
                        "($1, $2), pg_catalog.current_setting('TimeZone'), pg_catalog.to_char("
                        "pg_catalog.now() AT TIME ZONE 'UTC', 'YYYY-MM-DD\"T\"HH24:MI:SS\"Z\"')",
-                   {options.source, options.order_by, options.value});
+                   {selection.source, selection.order_by, selection.value});
   from_ = " FROM (" + described.text(0, 0) + ") AS q";
   manifest_.descriptor = Descriptor::parse(described.text(0, 1));
   manifest_.time_zone = described.text(0, 2);
   manifest_.exported_at = described.text(0, 3);
   find_collations();
-  if (options.value) find_value_kind();
+  if (selection.value) find_value_kind();
 
   // The first can use an index on the key or the key sort; the second, an index on the fields.
   const Plan by_key = plan_for("q.key");

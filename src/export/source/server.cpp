@@ -1,12 +1,12 @@
 // A session with PostgreSQL, whose waits can be interrupted.
-#include "export/server.h"
+#include "export/source/server.h"
 
 #include <poll.h>
 #include <unistd.h>
 
 #include <array>
 
-#include "export/interrupt.h"
+#include "export/base/interrupt.h"
 
 namespace schottky::exporter {
 namespace {

@@ -1,5 +1,5 @@
 // Bytes as text: hex, and the fields of COPY's text format.
-#include "export/text.h"
+#include "export/base/text.h"
 
 #include <charconv>
 

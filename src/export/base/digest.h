@@ -7,7 +7,7 @@
 #include <memory>
 #include <string>
 
-#include "export/handoff.h"
+#include "export/base/handoff.h"
 
 namespace schottky::exporter {
 

@@ -11,7 +11,7 @@
 #include <utility>
 #include <vector>
 
-#include "export/row.h"
+#include "export/base/row.h"
 
 namespace schottky::exporter {
 

@@ -4,17 +4,24 @@
 #include <cstdint>
 #include <string>
 
-#include "export/manifest.h"
-#include "export/options.h"
-#include "export/row.h"
-#include "export/server.h"
+#include "export/base/manifest.h"
+#include "export/base/row.h"
+#include "export/source/server.h"
 
 namespace schottky::exporter {
+
+// Which rows to read, and how to make their keys and values. All but the prefix is SQL.
+struct Selection {
+  std::string source;
+  std::string order_by;
+  std::optional<std::string> value;
+  std::string prefix;
+};
 
 class Source final : public Cursor {
  public:
   // Takes the snapshot and plans the query.
-  Source(Server& server, const Options& options);
+  Source(Server& server, const Selection& selection);
 
   // Lacks only the contents.
   const Manifest& manifest() const { return manifest_; }

@@ -3,7 +3,7 @@
 
 #include <csignal>
 
-#include "export/error.h"
+#include "export/base/error.h"
 
 namespace schottky::exporter {
 

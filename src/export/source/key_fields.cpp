@@ -1,7 +1,7 @@
 // Has the server turn keys into values, and values into keys, as a manifest says.
-#include "export/key_fields.h"
+#include "export/source/key_fields.h"
 
-#include "export/text.h"
+#include "export/base/text.h"
 
 namespace schottky::exporter {
 namespace {
