@@ -63,7 +63,7 @@ need_tools() {
   [[ -z ${TOOLS:-} ]] || return 0
   if command -v micromamba >/dev/null; then
     TOOLS=$(conda_env tools "${CONDA_COMPILER[@]}" pkg-config gtest icu libpq rocksdb lmdb \
-      libhiredis valkey-server indicators nlohmann_json) || exit
+      libhiredis valkey-server indicators nlohmann_json uriparser) || exit
     TOOLS_CXX=$TOOLS/bin/$(uname -m)-conda-linux-gnu-c++
     export PATH=$PATH:$TOOLS/bin
   else
@@ -72,6 +72,30 @@ need_tools() {
     TOOLS=/usr TOOLS_CXX=${CXX:-c++}
   fi
   export TOOLS TOOLS_CXX
+}
+
+# need_debian_program PROGRAM PACKAGE: for what conda-forge lacks. Unless the program is installed,
+# unpacks the package and its missing libraries, which takes no root. Fails without apt.
+need_debian_program() {
+  local dir=$BUILD/debian/$2 archive
+  if ! command -v "$1" >/dev/null && [[ ! -x $dir/bin/$1 ]]; then
+    command -v apt-get >/dev/null || return
+    mkdir -p "$dir/bin"
+    apt-get install --simulate --no-install-recommends "$2" |
+      awk -v wanted="$2" '$1 == "Inst" && ($2 == wanted || $2 ~ /^lib/) { print $2 }' |
+      (cd "$dir" && quietly xargs apt-get download "$2") || return
+    for archive in "$dir"/*.deb; do dpkg-deb --extract "$archive" "$dir" || return; done
+    printf '#!/bin/sh\nLD_LIBRARY_PATH="%s" exec "%s" "$@"\n' \
+      "$dir/usr/lib:$dir/usr/lib/$(uname -m)-linux-gnu" "$(find "$dir/usr" -path "*bin/$1")" >"$dir/bin/$1"
+    chmod +x "$dir/bin/$1"
+  fi
+  PATH=$PATH:$dir/bin
+}
+
+# need_node_module NAME VERSION: installs it from npm, where node will find it. Fails without npm.
+need_node_module() {
+  export NODE_PATH=$BUILD/npm/node_modules
+  [[ -d $NODE_PATH/$1 ]] || quietly npm install --prefix "$BUILD/npm" --ignore-scripts "$1@$2"
 }
 
 # program NAME...: builds programs of test/programs.mk into $PROGRAMS.
