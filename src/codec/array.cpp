@@ -9,16 +9,12 @@ extern "C" {
 #include <utils/lsyscache.h>
 }
 
-#include "codec/pieces.h"
 #include "kernel/array.h"
 
 namespace schottky::codec {
 namespace {
 
 static_assert(ArrayShape::kMaxRank == MAXDIM);
-
-// The shape of an empty int2vector or oidvector, which a cast to an array keeps.
-constexpr ArrayShape kEmptyVector = {1, {0}, {0}};
 
 class Array final : public Codec {
  public:
@@ -77,7 +73,8 @@ class Array final : public Codec {
   Datum empty_vector(Reader& in, const ArrayShape& shape) const {
     const Oid base = getBaseType(element_type_);
     const bool is_oid = base < FirstNormalObjectId && by_value_ && length_ == sizeof(Oid);
-    in.require(shape == kEmptyVector && (base == INT2OID || is_oid), nested::kInvalidShape);
+    in.require(shape == ArrayShape::vector(0) && (base == INT2OID || is_oid),
+               nested::kInvalidShape);
     int2vector* vector = buildint2vector(nullptr, 0);
     vector->elemtype = element_type_;
     return PointerGetDatum(vector);
@@ -91,23 +88,19 @@ class Array final : public Codec {
   char alignment_ = 0;
 };
 
-// Unlike an array, it compares its length first.
 class OidVector final : public Codec {
   void encode(Writer& out, Datum value) override {
     const auto* vector = reinterpret_cast<oidvector*>(PG_DETOAST_DATUM(value));
     // A cast from oid[] can make one that is not.
     if (vector->ndim != 1 || vector->dataoffset != 0) return out.fail("an oidvector is malformed");
-    out.escaped([&] {
-      write_count(out, vector->dim1);
-      for (int i = 0; i < vector->dim1; ++i) kind::Uint32::write(out, vector->values[i]);
-    });
+    kind::OidVector::write(out, {vector->values, static_cast<size_t>(vector->dim1)});
   }
 
   Datum decode(Reader& in) override {
     oidvector* vector = nullptr;
-    in.escaped([&] {
-      vector = buildoidvector(nullptr, static_cast<int>(read_member_count(in)));
-      for (int i = 0; i < vector->dim1; ++i) vector->values[i] = kind::Uint32::read(in);
+    kind::OidVector::read_into(in, [&](uint32_t count) {
+      vector = buildoidvector(nullptr, static_cast<int>(count));
+      return std::span(vector->values, count);
     });
     return PointerGetDatum(vector);
   }

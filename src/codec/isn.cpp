@@ -12,17 +12,16 @@ class Isn final : public Codec {
   explicit Isn(Oid type) : input_(type) {}
 
  private:
-  void encode(Writer& out, Datum value) override { kind::Int64::write(out, DatumGetInt64(value)); }
+  void encode(Writer& out, Datum value) override {
+    kind::ProductNumber::write(out, {value >> 1, (value & 1) != 0});
+  }
 
   // Each type takes thirteen digits, and checks their prefix and their check digit.
   Datum decode(Reader& in) override {
-    constexpr uint64_t kLargest = 9'999'999'999'999;
-    constexpr const char* kInvalid = "a product number is invalid";
-    const auto stored = static_cast<uint64_t>(kind::Int64::read(in));
-    in.require(stored >> 1 <= kLargest, kInvalid);
-    char* text = psprintf("%013llu%s", static_cast<unsigned long long>(stored >> 1),
-                          (stored & 1) != 0 ? "!" : "");
-    in.require(input_.parse(in, text) == stored, kInvalid);
+    const auto [digits, marked] = kind::ProductNumber::read(in);
+    char* text = psprintf("%013llu%s", static_cast<unsigned long long>(digits), marked ? "!" : "");
+    const Datum stored = input_.parse(in, text);
+    in.require(stored >> 1 == digits && (stored & 1) == marked, kind::ProductNumber::kInvalid);
     return stored;
   }
 

@@ -1,4 +1,4 @@
-// jsonb: one escaped run of tagged values, a container giving its count before its members.
+// Converts between stored jsonb and the layout of kernel/jsonb.h.
 #include "codec/families.h"
 
 extern "C" {
@@ -9,13 +9,13 @@ extern "C" {
 
 #include "codec/numeric.h"
 #include "codec/pieces.h"
+#include "kernel/jsonb.h"
 #include "locale/collation.h"
 
 namespace schottky::codec {
 namespace {
 
-// In the order of comparison. By an old accident, a top-level [] comes before everything.
-enum Tag : uint8_t { kTopEmptyArray = 1, kNull, kString, kNumber, kFalse, kTrue, kArray, kObject };
+using enum jsonb::Tag;
 
 // Steps through the members of a stored container.
 class Members {
@@ -45,23 +45,77 @@ class Members {
   uint32 offset_;
 };
 
+// Builds the server's form of a document as it is read.
+class Tree {
+ public:
+  using Slot = JsonbValue*;
+
+  explicit Tree(Reader& in) : in_(in) {}
+
+  static void null(Slot slot) { slot->type = jbvNull; }
+
+  static void boolean(Slot slot, bool truth) {
+    slot->type = jbvBool;
+    slot->val.boolean = truth;
+  }
+
+  void string(Slot slot, ByteView text) {
+    slot->type = jbvString;
+    slot->val.string.val = const_cast<char*>(to_text(checked_text(in_, text)).data());
+    slot->val.string.len = static_cast<int>(text.size());
+  }
+
+  static void number(Slot slot, const decimal::Parts& parts) {
+    slot->type = jbvNumeric;
+    slot->val.numeric = reinterpret_cast<Numeric>(numeric_from(parts));
+  }
+
+  void array(Slot slot, uint32_t count, auto read_value) {
+    slot->type = jbvArray;
+    slot->val.array.nElems = static_cast<int>(count);
+    slot->val.array.elems =
+        read_members<JsonbValue>(count, [&](JsonbValue& element) { read_value(&element); });
+  }
+
+  void object(Slot slot, uint32_t count, auto read_key, auto read_value) {
+    slot->type = jbvObject;
+    slot->val.object.nPairs = static_cast<int>(count);
+    slot->val.object.pairs = read_members<JsonbPair>(count, [&](JsonbPair& pair) {
+      read_key(&pair.key);
+      read_value(&pair.value);
+    });
+  }
+
+ private:
+  template <class Member>
+  Member* read_members(uint32_t count, auto read_member) {
+    check_stack_depth();
+    in_.require(count <= MaxAllocSize / sizeof(Member), kCountTooLarge);
+    const auto members = pg::make_array<Member>(count);
+    for (Member& member : members) {
+      CHECK_FOR_INTERRUPTS();
+      read_member(member);
+    }
+    return members.data();
+  }
+
+  Reader& in_;
+};
+
 class JsonbCodec final : public Codec {
   void encode(Writer& out, Datum value) override {
     const JsonbContainer* root = &DatumGetJsonbP(value)->root;
     out.escaped([&] {
       if (JsonContainerIsScalar(root)) return write_member(out, Members(root, 0).next());
-      if (JsonContainerIsArray(root) && JsonContainerSize(root) == 0)
-        return out.byte(kTopEmptyArray);
-      write_container(out, root);
+      write_container(out, root, true);
     });
   }
 
-  void write_container(Writer& out, const JsonbContainer* container) {
+  void write_container(Writer& out, const JsonbContainer* container, bool is_top = false) {
     check_stack_depth();
     const uint32 count = JsonContainerSize(container);
     const bool is_object = JsonContainerIsObject(container);
-    out.byte(is_object ? kObject : kArray);
-    write_count(out, count);
+    jsonb::start_container(out, is_object ? kObject : kArray, count, is_top);
     Members keys(container, 0);
     Members values(container, is_object ? count : 0);
     for (uint32 i = 0; i < count; ++i) {
@@ -84,91 +138,14 @@ class JsonbCodec final : public Codec {
     }
   }
 
-  void write_string(Writer& out, ByteView text) {
-    if (!collation->bytewise()) write_terminated(out, collation->sort_key(text));
-    write_terminated(out, text);
-  }
+  void write_string(Writer& out, ByteView text) { jsonb::write_string(out, *collation, text); }
 
   Datum decode(Reader& in) override {
     JsonbValue root = {};
-    unclaimed_ = in.remaining();
-    in.escaped([&] {
-      const uint8_t tag = in.byte();
-      if (tag == kTopEmptyArray) {
-        root.type = jbvArray;
-        return;
-      }
-      read_value(in, tag, root);
-      in.require(root.type != jbvArray || root.val.array.nElems > 0, kUnknownTag);
-    });
+    Tree tree(in);
+    jsonb::DocumentReader(in, tree, !collation->bytewise()).read(&root);
     return JsonbPGetDatum(JsonbValueToJsonb(&root));
   }
-
-  void read_value(Reader& in, uint8_t tag, JsonbValue& value) {
-    check_stack_depth();
-    CHECK_FOR_INTERRUPTS();
-    switch (tag) {
-      case kNull: value.type = jbvNull; return;
-      case kFalse:
-      case kTrue:
-        value.type = jbvBool;
-        value.val.boolean = tag == kTrue;
-        return;
-      case kString: read_string(in, value); return;
-      case kNumber:
-        value.type = jbvNumeric;
-        value.val.numeric = reinterpret_cast<Numeric>(read_numeric(in));
-        return in.require(!numeric_is_nan(value.val.numeric) && !numeric_is_inf(value.val.numeric),
-                          "a jsonb number is not finite");
-      case kArray: return read_array(in, value);
-      case kObject: return read_object(in, value);
-      default: return in.fail(kUnknownTag);
-    }
-  }
-
-  ByteView read_string(Reader& in, JsonbValue& value) const {
-    if (!collation->bytewise()) in.until(0);
-    const Buffer text = in.until(0);
-    value.type = jbvString;
-    value.val.string.val = reinterpret_cast<char*>(text.data());
-    value.val.string.len = static_cast<int>(text.size());
-    return checked_text(in, text);
-  }
-
-  void read_array(Reader& in, JsonbValue& value) {
-    const auto elements = claim_members<JsonbValue>(in);
-    for (JsonbValue& element : elements) read_value(in, in.byte(), element);
-    value.type = jbvArray;
-    value.val.array.nElems = static_cast<int>(elements.size());
-    value.val.array.elems = elements.data();
-  }
-
-  void read_object(Reader& in, JsonbValue& value) {
-    const auto pairs = claim_members<JsonbPair>(in);
-    ByteView previous;
-    for (JsonbPair& pair : pairs) {
-      const ByteView key = read_string(in, pair.key);
-      in.require(&pair == pairs.data() || is_stored_before(previous, key),
-                 "a jsonb object's keys are not in order");
-      previous = key;
-      read_value(in, in.byte(), pair.value);
-    }
-    value.type = jbvObject;
-    value.val.object.nPairs = static_cast<int>(pairs.size());
-    value.val.object.pairs = pairs.data();
-  }
-
-  // Nested containers must not each claim the same bytes, or memory would grow with their square.
-  template <class Member>
-  std::span<Member> claim_members(Reader& in) {
-    const uint32_t count = read_count(in);
-    in.require(count <= unclaimed_ && count <= MaxAllocSize / sizeof(Member), kCountTooLarge);
-    unclaimed_ -= count;
-    return pg::make_array<Member>(count);
-  }
-
-  static constexpr const char* kUnknownTag = "a jsonb value has an invalid tag";
-  size_t unclaimed_ = 0;
 };
 
 }  // namespace

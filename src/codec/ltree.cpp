@@ -1,4 +1,4 @@
-// contrib's ltree: its labels, joined by a byte that sorts below all of their characters.
+// contrib's ltree: a path of labels.
 #include "codec/families.h"
 
 #include "codec/pieces.h"
@@ -7,8 +7,6 @@
 
 namespace schottky::codec {
 namespace {
-
-constexpr uint8_t kSeparator = 1;
 
 class Ltree final : public Codec {
  public:
@@ -25,7 +23,7 @@ class Ltree final : public Codec {
       for (int i = 0; i < count; ++i) {
         uint16_t length = 0;
         simd::load(length, label);
-        if (i > 0) out.byte(kSeparator);
+        if (i > 0) out.byte(kind::kLabelSeparator);
         out.raw({label + sizeof length, length});
         label += MAXALIGN(sizeof length + length);
       }
@@ -37,7 +35,7 @@ class Ltree final : public Codec {
     const std::string_view joined = to_text(checked_text(in, kind::Bytes::read(in)));
     in.require(joined.find('.') == std::string_view::npos, "an ltree label has a dot");
     char* path = pnstrdup(joined.data(), joined.size());
-    std::replace(path, path + joined.size(), char{kSeparator}, '.');
+    std::replace(path, path + joined.size(), char{kind::kLabelSeparator}, '.');
     return input_.parse(in, path);
   }
 

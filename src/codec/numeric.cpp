@@ -19,7 +19,6 @@ constexpr uint16_t kNegativeInfinity = 0xf000;
 constexpr int kShortScaleShift = 7;  // below the scale lies a signed weight
 constexpr int kMaxShortScale = 63;
 constexpr int kMaxShortWeight = 63;
-constexpr int kMaxScale = 0x3fff;
 
 constexpr int kGroupDigits = StoredNumeric::kDigitsPerGroup;
 
@@ -31,13 +30,11 @@ constexpr uint32_t spread_digits(uint32_t group) {
 }
 static_assert(spread_digits(9073) == 0x09000703);
 
-int64_t scale_of(const decimal::Parts& parts) {
-  return std::max<int64_t>(0, std::ssize(parts.digits) - 1 - parts.exponent);
-}
-
 class NumericCodec final : public Codec {
   void encode(Writer& out, Datum value) override { write_numeric(out, pg::detoast(value)); }
-  Datum decode(Reader& in) override { return PointerGetDatum(read_numeric(in)); }
+  Datum decode(Reader& in) override {
+    return PointerGetDatum(numeric_from(decimal::read_numeric(in)));
+  }
 };
 
 }  // namespace
@@ -93,7 +90,7 @@ varlena* numeric_from(const decimal::Parts& parts) {
   const size_t leading_zeros = kGroupDigits - 1 - (parts.exponent & 3);
   const size_t size = parts.digits.size();
   const size_t count = size == 0 ? 0 : (leading_zeros + size + kGroupDigits - 1) / kGroupDigits;
-  const auto scale = static_cast<int>(scale_of(parts));
+  const auto scale = static_cast<int>(decimal::scale_of(parts.exponent, size));
   const bool negative = parts.of == Class::kNegative;
 
   auto* value = static_cast<varlena*>(palloc(VARHDRSZ + (2 + count) * sizeof(uint16_t)));
@@ -116,13 +113,6 @@ varlena* numeric_from(const decimal::Parts& parts) {
   }
   SET_VARSIZE(value, reinterpret_cast<char*>(to) - reinterpret_cast<char*>(value));
   return value;
-}
-
-varlena* read_numeric(Reader& in) {
-  const decimal::Parts parts = decimal::read(in);
-  in.require(parts.exponent >> 2 <= INT16_MAX && scale_of(parts) <= kMaxScale,
-             "a decimal is beyond the range of numeric");
-  return numeric_from(parts);
 }
 
 Codec* make_numeric(Resolver&, const Type&) { return pg::make<NumericCodec>(); }

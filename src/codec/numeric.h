@@ -30,7 +30,6 @@ class StoredNumeric {
 
 void write_numeric(Writer& out, const varlena* value);
 // The result has the least scale that shows all its digits.
-varlena* read_numeric(Reader& in);
 varlena* numeric_from(const decimal::Parts& parts);
 
 }  // namespace schottky::codec

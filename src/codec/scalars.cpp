@@ -41,14 +41,13 @@ class Octets final : public Codec {
 class Tid final : public Codec {
   void encode(Writer& out, Datum value) override {
     auto* tid = pg::pointer<ItemPointerData>(value);
-    const uint64_t block = ItemPointerGetBlockNumberNoCheck(tid);
-    kind::Uint64::write(out, block << 16 | ItemPointerGetOffsetNumberNoCheck(tid));
+    kind::Tid::write(
+        out, {ItemPointerGetBlockNumberNoCheck(tid), ItemPointerGetOffsetNumberNoCheck(tid)});
   }
   Datum decode(Reader& in) override {
-    const uint64_t position = kind::Uint64::read(in);
-    in.require(position >> 48 == 0, "a tid is out of range");
+    const auto [block, offset] = kind::Tid::read(in);
     auto* tid = pg::make<ItemPointerData>();
-    ItemPointerSet(tid, position >> 16, static_cast<OffsetNumber>(position));
+    ItemPointerSet(tid, block, offset);
     return PointerGetDatum(tid);
   }
 };

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <array>
 
-#include "kernel/strings.h"
+#include "strings.h"
 
 namespace schottky::kind {
 

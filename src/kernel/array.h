@@ -3,7 +3,8 @@
 
 #include <array>
 
-#include "kernel/numbers.h"
+#include "numbers.h"
+#include "pieces.h"
 
 namespace schottky {
 
@@ -17,6 +18,9 @@ struct ArrayShape {
   static constexpr ArrayShape list(int32_t count) {
     return count == 0 ? ArrayShape{} : ArrayShape{1, {count}, {1}};
   }
+
+  // The shape of an int2vector or oidvector, which a cast to an array keeps even if it is empty.
+  static constexpr ArrayShape vector(int32_t count) { return {1, {count}, {0}}; }
 
   // The number of elements, or -1 if there can be no such array.
   constexpr int32_t count() const {
@@ -106,6 +110,32 @@ struct Array {
       count = static_cast<size_t>(nested::read<Int32>(in));
     });
     return count <= most ? count : 0;
+  }
+};
+
+// Unlike an array, it compares its length first. Reading places it in the scratch buffer.
+struct OidVector {
+  using Value = std::span<const uint32_t>;
+
+  static void write(Writer& out, Value oids) {
+    out.escaped([&] {
+      write_count(out, static_cast<uint32_t>(oids.size()));
+      for (const uint32_t oid : oids) Uint32::write(out, oid);
+    });
+  }
+  static Value read(Reader& in) {
+    return read_into(in, [&](uint32_t count) { return in.allocate<uint32_t>(count); });
+  }
+
+  // `allocate(count)` gives a span for the OIDs.
+  template <class Allocate>
+  static Value read_into(Reader& in, Allocate allocate) {
+    std::span<uint32_t> oids;
+    in.escaped([&] {
+      oids = allocate(read_member_count(in));
+      for (uint32_t& oid : oids) oid = Uint32::read(in);
+    });
+    return oids;
   }
 };
 

@@ -1,7 +1,7 @@
 // Builds a key in the caller's buffer.
 #pragma once
 
-#include "kernel/kind.h"
+#include "kind.h"
 
 namespace schottky {
 

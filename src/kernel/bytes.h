@@ -4,9 +4,10 @@
 #include <bit>
 #include <concepts>
 #include <cstddef>
+#include <cstring>
 #include <string_view>
 
-#include "kernel/order.h"
+#include "order.h"
 
 namespace schottky {
 
@@ -40,9 +41,21 @@ constexpr T widen_mask(uint8_t mask) {
 
 // Whether every byte is ASCII, and none is zero.
 inline bool is_plain_ascii(ByteView text) {
-  uint8_t seen = 0;
-  for (const uint8_t byte : text) seen |= byte | static_cast<uint8_t>(byte - 1);
-  return seen < 0x80;
+  // Only a zero byte, or one above it, gains its top bit when one is subtracted.
+  constexpr uint64_t kOnes = UINT64_MAX / 0xff;
+  uint64_t seen = 0;
+  const auto see_word = [&](size_t at) {
+    uint64_t word;
+    std::memcpy(&word, text.data() + at, sizeof word);
+    seen |= word | (word - kOnes);
+  };
+  if (text.size() < sizeof seen) {
+    for (const uint8_t byte : text) seen |= byte | static_cast<uint8_t>(byte - 1);
+  } else {
+    for (size_t at = 0; at < text.size() - sizeof seen; at += sizeof seen) see_word(at);
+    see_word(text.size() - sizeof seen);
+  }
+  return (seen & kOnes << 7) == 0;
 }
 
 }  // namespace schottky

@@ -1,11 +1,24 @@
 // The layout of decimal numbers of any size, apart from how their digits are spelled.
 #pragma once
 
-#include "kernel/numbers.h"
+#include "numbers.h"
 
 namespace schottky::decimal {
 
 enum class Class : uint8_t { kNegativeInfinity, kNegative, kZero, kPositive, kInfinity, kNan };
+
+constexpr bool is_finite(Class of) { return of >= Class::kNegative && of <= Class::kPositive; }
+
+// How many digits follow the point.
+constexpr int64_t scale_of(int32_t exponent, size_t digits) {
+  return std::max<int64_t>(0, static_cast<int64_t>(digits) - 1 - exponent);
+}
+
+// The type numeric holds 131,072 digits before the point and 16,383 after it.
+inline constexpr const char* kBeyondNumeric = "a decimal is beyond the range of numeric";
+constexpr bool fits_numeric(int32_t exponent, size_t digits) {
+  return exponent < 131'072 && scale_of(exponent, digits) <= 16'383;
+}
 
 // A negative number complements its magnitude.
 constexpr uint8_t sign_mask(bool negative) { return negative ? 0xff : 0; }
@@ -49,6 +62,12 @@ inline Parts read(Reader& in) {
   in.require(!digits.empty() && digits.front() != 0 && digits.back() != 0,
              "a decimal is padded with zeros");
   return {of, negative ? ~exponent : exponent, digits};
+}
+
+inline Parts read_numeric(Reader& in) {
+  const Parts parts = read(in);
+  in.require(fits_numeric(parts.exponent, parts.digits.size()), kBeyondNumeric);
+  return parts;
 }
 
 }  // namespace schottky::decimal

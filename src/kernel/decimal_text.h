@@ -5,7 +5,7 @@
 #include <cstdlib>
 #include <utility>
 
-#include "kernel/decimal.h"
+#include "decimal.h"
 
 namespace schottky::kind {
 
@@ -15,7 +15,8 @@ struct Decimal {
   using Value = std::string_view;
   static constexpr int kPlainExponent = 20;
 
-  static void write(Writer& out, std::string_view text) {
+  // If `as_numeric`, it refuses what that type cannot hold.
+  static void write(Writer& out, std::string_view text, bool as_numeric = false) {
     using decimal::Class;
     const bool negative = take_sign(text);
     if (text == "NaN") return write_class(out, Class::kNan);
@@ -37,23 +38,38 @@ struct Decimal {
     if (!std::in_range<int32_t>(exponent)) return out.fail("a decimal's exponent is too large");
 
     mantissa = mantissa.substr(first, mantissa.find_last_not_of("0.") + 1 - first);
+    const size_t point = std::min(mantissa.find('.'), mantissa.size());
+    const size_t digits = mantissa.size() - (point < mantissa.size() ? 1 : 0);
+    if (as_numeric && !decimal::fits_numeric(static_cast<int32_t>(exponent), digits)) {
+      return out.fail(decimal::kBeyondNumeric);
+    }
     decimal::write_finite(out, negative, static_cast<int32_t>(exponent), [&] {
-      const size_t point = std::min(mantissa.find('.'), mantissa.size());
       write_digits(out, mantissa.substr(0, point), negative);
       write_digits(out, mantissa.substr(std::min(point + 1, mantissa.size())), negative);
     });
   }
 
   static std::string_view read(Reader& in) {
-    using decimal::Class;
     const decimal::Parts parts = decimal::read(in);
     if (!in.ok()) return {};
+    const size_t size = parts.digits.empty() ? 0 : parts.digits.size() + kPlainExponent + 3;
+    return spell(parts, std::abs(int64_t{parts.exponent}) <= kPlainExponent,
+                 in.allocate<char>(size));
+  }
+
+  // The room that spell() needs for plain notation.
+  static size_t plain_size(const decimal::Parts& parts) {
+    return parts.digits.size() + std::abs(int64_t{parts.exponent}) + 3;
+  }
+
+  static std::string_view spell(const decimal::Parts& parts, bool plain, std::span<char> room) {
+    using decimal::Class;
     switch (parts.of) {
       case Class::kNegativeInfinity: return "-Infinity";
       case Class::kZero: return "0";
       case Class::kInfinity: return "Infinity";
       case Class::kNan: return "NaN";
-      default: return format(parts, in.allocate<char>(parts.digits.size() + kPlainExponent + 3));
+      default: return format(parts, plain, room);
     }
   }
 
@@ -101,9 +117,8 @@ struct Decimal {
     return negative ? -static_cast<int64_t>(size) : static_cast<int64_t>(size);
   }
 
-  static std::string_view format(const decimal::Parts& parts, std::span<char> room) {
+  static std::string_view format(const decimal::Parts& parts, bool plain, std::span<char> room) {
     if (room.empty()) return {};
-    const bool plain = std::abs(int64_t{parts.exponent}) <= kPlainExponent;
     const int64_t top = plain ? parts.exponent : 0;
     const int64_t bottom = top + 1 - std::ssize(parts.digits);
 

@@ -1,7 +1,7 @@
 // Reads the fields of a key.
 #pragma once
 
-#include "kernel/kind.h"
+#include "kind.h"
 
 namespace schottky {
 

@@ -8,9 +8,9 @@
 #include <array>
 #include <bit>
 
-#include "kernel/order.h"
-#include "kernel/short_run.h"
-#include "kernel/simd.h"
+#include "order.h"
+#include "short_run.h"
+#include "simd.h"
 
 namespace schottky::simd {
 

@@ -3,8 +3,8 @@
 
 #include <optional>
 
-#include "kernel/reader.h"
-#include "kernel/writer.h"
+#include "reader.h"
+#include "writer.h"
 
 namespace schottky {
 

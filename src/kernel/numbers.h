@@ -5,7 +5,7 @@
 #include <limits>
 #include <type_traits>
 
-#include "kernel/kind.h"
+#include "kind.h"
 
 namespace schottky::kind {
 
@@ -49,6 +49,43 @@ struct Int128 {
   static Value read(Reader& in) {
     const Value high = Int64::read(in);
     return high << 64 | Uint64::read(in);
+  }
+};
+
+// A row's place in a table.
+struct Tid {
+  struct Value {
+    uint32_t block;
+    uint16_t offset;
+  };
+  static constexpr size_t kPayloadSize = 8;
+
+  static void write(Writer& out, Value value) {
+    Uint64::write(out, uint64_t{value.block} << 16 | value.offset);
+  }
+  static Value read(Reader& in) {
+    const uint64_t position = Uint64::read(in);
+    in.require(position >> 48 == 0, "a tid is out of range");
+    return {static_cast<uint32_t>(position >> 16), static_cast<uint16_t>(position)};
+  }
+};
+
+// A number of contrib's isn types: thirteen digits, and below them a bit that marks it invalid.
+struct ProductNumber {
+  struct Value {
+    uint64_t digits;
+    bool marked_invalid;
+  };
+  static constexpr size_t kPayloadSize = 8;
+  static constexpr const char* kInvalid = "a product number is invalid";
+
+  static void write(Writer& out, Value value) {
+    Int64::write(out, static_cast<int64_t>(value.digits << 1 | (value.marked_invalid ? 1 : 0)));
+  }
+  static Value read(Reader& in) {
+    const auto stored = static_cast<uint64_t>(Int64::read(in));
+    in.require(stored >> 1 <= 9'999'999'999'999, kInvalid);
+    return {stored >> 1, (stored & 1) != 0};
   }
 };
 

@@ -5,7 +5,7 @@
 #include <optional>
 #include <string_view>
 
-#include "kernel/order.h"
+#include "order.h"
 
 namespace schottky {
 

@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "kernel/order.h"
+#include "order.h"
 
 namespace schottky {
 

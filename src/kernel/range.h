@@ -5,7 +5,7 @@
 #include <array>
 #include <cstring>
 
-#include "kernel/numbers.h"
+#include "numbers.h"
 
 namespace schottky {
 
@@ -105,6 +105,31 @@ class RisingBounds {
   bool first_ = true;
 };
 
+// write_range and read_range, which also refuse a range that `bounds` does not accept.
+template <class WriteValue>
+void write_rising_range(Writer& out, const RangeShape& shape, RisingBounds& bounds,
+                        WriteValue write_value) {
+  write_range(out, shape, [&](RangeShape::Side side) {
+    const size_t start = out.size();
+    write_value(side);
+    bounds.place(side, start, out.size());
+  });
+  if (shape.empty || out.overflowed() || out.fault() != nullptr) return;
+  if (!bounds.accept(shape, out.written(), out.mask())) out.fail(bounds.kInvalid);
+}
+
+template <class ReadValue>
+RangeShape read_rising_range(Reader& in, RisingBounds& bounds, ReadValue read_value) {
+  const RangeShape shape = read_range(in, [&](RangeShape::Side side) {
+    const size_t start = in.offset();
+    read_value(side);
+    bounds.place(side, start, in.offset());
+  });
+  if (!shape.empty && in.ok())
+    in.require(bounds.accept(shape, in.key(), in.mask()), bounds.kInvalid);
+  return shape;
+}
+
 }  // namespace nested
 
 namespace kind {
@@ -130,24 +155,16 @@ struct Range {
   }
 
   static void write_next(Writer& out, const Value& value, nested::RisingBounds& bounds) {
-    nested::write_range(out, value.shape, [&](RangeShape::Side side) {
-      const size_t start = out.size();
+    nested::write_rising_range(out, value.shape, bounds, [&](RangeShape::Side side) {
       Element::write(out, side == RangeShape::kLower ? value.lower : value.upper);
-      bounds.place(side, start, out.size());
     });
-    if (value.shape.empty || out.overflowed() || out.fault() != nullptr) return;
-    if (!bounds.accept(value.shape, out.written(), out.mask())) out.fail(bounds.kInvalid);
   }
 
   static Value read_next(Reader& in, nested::RisingBounds& bounds) {
     Value value;
-    value.shape = nested::read_range(in, [&](RangeShape::Side side) {
-      const size_t start = in.offset();
+    value.shape = nested::read_rising_range(in, bounds, [&](RangeShape::Side side) {
       (side == RangeShape::kLower ? value.lower : value.upper) = Element::read(in);
-      bounds.place(side, start, in.offset());
     });
-    if (value.shape.empty || !in.ok()) return value;
-    in.require(bounds.accept(value.shape, in.key(), in.mask()), bounds.kInvalid);
     return value;
   }
 };

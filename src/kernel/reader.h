@@ -3,9 +3,9 @@
 
 #include <new>
 
-#include "kernel/bytes.h"
-#include "kernel/escape.h"
-#include "kernel/order.h"
+#include "bytes.h"
+#include "escape.h"
+#include "order.h"
 
 namespace schottky {
 

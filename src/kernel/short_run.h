@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <bit>
 
-#include "kernel/simd.h"
+#include "simd.h"
 
 namespace schottky::simd {
 

@@ -1,7 +1,7 @@
 // Strings of bytes, of collated text and of bits.
 #pragma once
 
-#include "kernel/numbers.h"
+#include "numbers.h"
 
 namespace schottky::kind {
 
@@ -21,6 +21,9 @@ struct Bytes {
 using CollationKey = Bytes;  // text under a nondeterministic collation
 using Token = Bytes;         // an order-preserving stand-in for a value of some other type
 using NestedKey = Bytes;     // a Tuple whose fields are already encoded
+
+// An ltree is Bytes of its labels, joined by this, which sorts below all of their characters.
+inline constexpr uint8_t kLabelSeparator = 1;
 
 // Text under a bytewise collation, in the database's encoding.
 struct String {

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "kernel/numbers.h"
+#include "numbers.h"
 
 namespace schottky::kind {
 

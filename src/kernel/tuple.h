@@ -3,7 +3,7 @@
 
 #include <tuple>
 
-#include "kernel/kind.h"
+#include "kind.h"
 
 namespace schottky::kind {
 

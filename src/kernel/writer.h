@@ -4,9 +4,9 @@
 
 #include <array>
 
-#include "kernel/bytes.h"
-#include "kernel/escape.h"
-#include "kernel/order.h"
+#include "bytes.h"
+#include "escape.h"
+#include "order.h"
 
 namespace schottky {
 
