@@ -7,10 +7,10 @@
 #include <string_view>
 #include <utility>
 
-#include "collation/result.h"
-#include "collation/tail.h"
-#include "kernel/builder.h"
-#include "kernel/strings.h"
+#include "../kernel/builder.h"
+#include "../kernel/strings.h"
+#include "result.h"
+#include "tail.h"
 
 namespace schottky::collation {
 

@@ -11,11 +11,11 @@
 #include <string_view>
 #include <type_traits>
 
-#include "collation/digest.h"
-#include "collation/glibc_ascii.h"
-#include "collation/glibc_walk.h"
-#include "collation/result.h"
-#include "collation/self_test.h"
+#include "digest.h"
+#include "glibc_ascii.h"
+#include "glibc_walk.h"
+#include "result.h"
+#include "self_test.h"
 
 namespace schottky::collation {
 

@@ -8,10 +8,10 @@
 #include <optional>
 #include <span>
 
-#include "collation/glibc_code.h"
-#include "collation/glibc_level.h"
-#include "collation/glibc_tables.h"
-#include "collation/glibc_walk.h"
+#include "glibc_code.h"
+#include "glibc_level.h"
+#include "glibc_tables.h"
+#include "glibc_walk.h"
 
 namespace schottky::collation::detail {
 

@@ -7,8 +7,8 @@
 #include <cstdint>
 #include <optional>
 
-#include "collation/glibc_code.h"
-#include "collation/glibc_tables.h"
+#include "glibc_code.h"
+#include "glibc_tables.h"
 
 namespace schottky::collation::detail {
 

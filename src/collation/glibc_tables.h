@@ -20,7 +20,7 @@
 #include <span>
 #include <string_view>
 
-#include "collation/result.h"
+#include "result.h"
 
 namespace schottky::collation::detail {
 

@@ -11,10 +11,10 @@
 #include <span>
 #include <utility>
 
-#include "collation/glibc_code.h"
-#include "collation/glibc_level.h"
-#include "collation/glibc_tables.h"
-#include "collation/tail.h"
+#include "glibc_code.h"
+#include "glibc_level.h"
+#include "glibc_tables.h"
+#include "tail.h"
 
 namespace schottky::collation::detail {
 

@@ -16,11 +16,11 @@
 #include <span>
 #include <string_view>
 
-#include "collation/digest.h"
-#include "collation/icu_guard.h"
-#include "collation/icu_marks.h"
-#include "collation/result.h"
-#include "collation/self_test.h"
+#include "digest.h"
+#include "icu_guard.h"
+#include "icu_marks.h"
+#include "result.h"
+#include "self_test.h"
 
 namespace schottky::collation {
 

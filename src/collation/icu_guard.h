@@ -13,7 +13,7 @@
 #include <new>
 #include <string_view>
 
-#include "collation/result.h"
+#include "result.h"
 
 namespace schottky::collation::detail {
 

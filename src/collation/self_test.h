@@ -11,7 +11,7 @@
 #include <string_view>
 #include <type_traits>
 
-#include "collation/result.h"
+#include "result.h"
 
 namespace schottky::collation::detail {
 
