@@ -43,6 +43,7 @@ class Codec {
   }
 
   // What a descriptor says of the payload.
+  Type type = {};  // never a domain
   const char* layout = nullptr;
   std::span<Codec*> parts;
   std::span<const char*> labels;

@@ -131,6 +131,7 @@ Codec* Resolver::resolve(const Type& type, Oid comparison) {
   base.oid = getBaseTypeAndTypmod(type.oid, &base.typmod);
   Codec* codec = resolve_base(base, comparison);
   if (const auto width = pg::width_of(type.oid)) codec = make_width(*width);
+  codec->type = base;
   --depth_;
   if (purpose_ != Purpose::kDecode) return codec;
 

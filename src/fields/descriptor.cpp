@@ -3,6 +3,8 @@
 extern "C" {
 #include <catalog/pg_type.h>
 #include <mb/pg_wchar.h>
+#include <utils/lsyscache.h>
+#include <utils/typcache.h>
 }
 
 #include "kernel/order_words.h"
@@ -37,6 +39,45 @@ void spell_layout(StringInfo text, const Codec& codec) {
   appendStringInfoChar(text, ')');
 }
 
+void add_columns(pg::Json& json, const codec::Type& record) {
+  TupleDesc columns = lookup_rowtype_tupdesc_copy(record.oid, record.typmod);
+  json.array("columns", [&] {
+    for (int i = 0; i < columns->natts; ++i) {
+      const FormData_pg_attribute& column = *TupleDescAttr(columns, i);
+      if (!column.attisdropped) json.string(nullptr, NameStr(column.attname));
+    }
+  });
+}
+
+// How a range type rewrites the bounds that it is given.
+const char* canonical_form(Oid type) {
+  const Oid range = type_is_multirange(type) ? get_multirange_range(type) : type;
+  if (range == INT4RANGEOID || range == INT8RANGEOID || range == DATERANGEOID) return "[)";
+  const TypeCacheEntry* entry = lookup_type_cache(range, TYPECACHE_RANGE_INFO);
+  return OidIsValid(entry->rng_canonical_finfo.fn_oid) ? "custom" : "none";
+}
+
+// What a program needs to spell values and build keys without the server. The fingerprint does not
+// depend on any of it.
+void add_reader_notes(pg::Json& json, const Codec& codec) {
+  const std::string_view layout = codec.layout;
+  json.string("type", spell_type({codec.type.oid, -1, InvalidOid}));
+  if (layout == "record" && !codec.parts.empty()) add_columns(json, codec.type);
+  if (layout == "range" || layout == "multirange") {
+    json.string("canonical", canonical_form(codec.type.oid));
+  }
+  if (codec.collation != nullptr) {
+    // Any rules follow the provider and the locale, each with a space after it.
+    const std::string_view identity = codec.collation->identity();
+    const size_t start =
+        std::strlen(codec.collation->provider()) + std::strlen(codec.collation->locale()) + 2;
+    if (start <= identity.size()) json.string("collation_rules", identity.data() + start);
+  }
+  if (codec.folds_case) {
+    json.boolean("folds_ascii_plainly", to_text(locale::fold_case(to_bytes("I"))) == "i");
+  }
+}
+
 void add_layout(pg::Json& json, const char* key, const Codec& codec) {
   json.object(key, [&] {
     json.string("kind", codec.layout);
@@ -59,6 +100,7 @@ void add_layout(pg::Json& json, const char* key, const Codec& codec) {
       });
     }
     if (codec.folds_case) json.string("case_folding", locale::case_folding_behaviour());
+    add_reader_notes(json, codec);
   });
 }
 
