@@ -3,12 +3,18 @@ EXTVERSION := $(shell sed -n "s/^default_version = '\(.*\)'/\1/p" schottky.contr
 
 # These goals set up their own server and tools, so they must work where there is no pg_config.
 TASKS = demo test bench lint fuzz soak sanitize dist
+# These need no PostgreSQL at all.
+LIBRARY_GOALS = lib install-lib uninstall-lib clean-lib
 
 ifneq ($(filter $(TASKS),$(MAKECMDGOALS)),)
 
 .PHONY: $(TASKS)
 $(TASKS):
 	@scripts/$@ $(ONLY)
+
+else ifneq ($(filter $(LIBRARY_GOALS),$(MAKECMDGOALS)),)
+
+include src/library/library.mk
 
 else
 
