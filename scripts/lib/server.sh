@@ -40,6 +40,18 @@ build_extension() {
   quietly make -s -C "$dir" -j "$JOBS" PG_CONFIG="$PG_CONFIG" WERROR="-Werror ${EXTRA_CXXFLAGS:-}"
 }
 
+# install_extension STAGE: installs what is built into a staged copy of the server.
+# conda-forge's builds keep looking in their own environment. 18 can be told of other
+# folders; an older one needs the extension installed there.
+install_extension() {
+  local install=(make -C "$(extension_dir)" install PG_CONFIG="$PG_CONFIG")
+  quietly "${install[@]}" DESTDIR="$1" || return
+  if ! has_extension_paths && [[ -d $("$PG_CONFIG" --bindir)/../conda-meta ]]; then
+    quietly "${install[@]}"
+  fi
+}
+has_extension_paths() { [[ $("$PG_CONFIG" --version) > "PostgreSQL 18" ]]; }
+
 # stage_server: copies the server of $PG_CONFIG into $SCRATCH, adds the extension, and prints
 # the copy's bin folder. A server finds its files relative to its binary, so the original
 # installation is left alone.
@@ -49,21 +61,17 @@ stage_server() {
   stage=$(mktemp -d "$SCRATCH/stage.XXXX")
   chmod 755 "$stage"
   bindir=$("$PG_CONFIG" --bindir)
-  quietly make -C "$(extension_dir)" install PG_CONFIG="$PG_CONFIG" DESTDIR="$stage" || return
+  install_extension "$stage" || return
   mkdir -p "$stage$bindir"
   for program in postgres initdb pg_ctl; do cp "$bindir/$program" "$stage$bindir/"; done
   for folder in "$bindir" "$("$PG_CONFIG" --sharedir)" "$("$PG_CONFIG" --pkglibdir)"; do
     # Some versions of cp count a file that it leaves alone as a failure.
     cp -rsn "$folder/." "$stage$folder/" 2>/dev/null || true
   done
-  # conda-forge's builds keep looking in their own environment. 18 can be told of other
-  # folders; an older one needs the extension installed there.
   touch "$stage$bindir/stage.conf"
-  if [[ $("$PG_CONFIG" --version) > "PostgreSQL 18" ]]; then
+  if has_extension_paths; then
     printf '%s\n' "extension_control_path = '$stage$("$PG_CONFIG" --sharedir):\$system'" \
       "dynamic_library_path = '$stage$("$PG_CONFIG" --pkglibdir):\$libdir'" >"$stage$bindir/stage.conf"
-  elif [[ -d $bindir/../conda-meta ]]; then
-    quietly make -C "$(extension_dir)" install PG_CONFIG="$PG_CONFIG" || return
   fi
   echo "$stage$bindir"
 }

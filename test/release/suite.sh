@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# The version, which schottky.control states, and the PGXN metadata.
+# The version, which schottky.control states, the PGXN metadata, and the way up from a release.
 source test/lib.sh
 
 new_database release
@@ -19,3 +19,5 @@ meta_is_complete() {
 
 check "every file has the control file's version" versions_agree
 check "META.json has what PGXN requires" meta_is_complete
+
+bash test/release/upgrade.sh
