@@ -28,10 +28,15 @@ ResTarget* make_single_target(Node* value) {
     ereport(ERROR, errcode(ERRCODE_SYNTAX_ERROR), errmsg("* is not one value"),
             errhint("For the whole row, write the name of the table, or \"source\" for a SELECT."));
   }
-  const List* path = IsA(value, ColumnRef)       ? castNode(ColumnRef, value)->fields
-                     : IsA(value, A_Indirection) ? castNode(A_Indirection, value)->indirection
-                                                 : NIL;
-  if (path == NIL || !IsA(llast(path), A_Star)) return make_target(value);
+  // (row).* cannot stand in an expression, but is the same as the row.
+  if (IsA(value, A_Indirection)) {
+    List*& path = castNode(A_Indirection, value)->indirection;
+    if (IsA(llast(path), A_Star)) path = list_delete_last(path);
+    if (path == NIL) return make_single_target(castNode(A_Indirection, value)->arg);
+  }
+  if (!IsA(value, ColumnRef) || !IsA(llast(castNode(ColumnRef, value)->fields), A_Star)) {
+    return make_target(value);
+  }
   auto* row = makeNode(CoalesceExpr);
   row->args = list_make1(value);
   row->location = -1;

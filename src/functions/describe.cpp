@@ -7,6 +7,7 @@ extern "C" {
 #include <nodes/nodeFuncs.h>
 #include <nodes/plannodes.h>
 #include <utils/builtins.h>
+#include <utils/lsyscache.h>
 #include <utils/ruleutils.h>
 }
 
@@ -89,9 +90,16 @@ SQL_FUNCTION(schottky_key_query) {
         errmsg("the fields of key \"%s\" cannot be told", fields::text_argument(fcinfo, 1)),
         errhint("Give a call of schottky_key or of a definition, or a generated column of one."));
   }
-  if (!visible.values_in_scope) {
-    for (fields::FieldExpr& field : visible.fields) {
+  for (fields::FieldExpr& field : visible.fields) {
+    if (!visible.values_in_scope) {
       field.value = &makeNullConst(field.spec.value_type(), -1, InvalidOid)->xpr;
+    }
+    // A client learns each field's collation from its column.
+    if (OidIsValid(field.spec.collation) && type_is_collatable(exprType(pg::node(field.value)))) {
+      auto* collated = makeNode(CollateExpr);
+      collated->arg = field.value;
+      collated->collOid = field.spec.collation;
+      field.value = &collated->xpr;
     }
   }
   auto* bytes = makeRelabelType(key, BYTEAOID, -1, InvalidOid, COERCE_EXPLICIT_CAST);
