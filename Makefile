@@ -38,6 +38,7 @@ override with_llvm = no
 
 PG_CONFIG ?= pg_config
 PGXS := $(shell $(PG_CONFIG) --pgxs)
+include src/requirements.mk
 include $(PGXS)
 -include $(OBJS:.o=.d)
 -include src/export/export.mk
