@@ -12,27 +12,30 @@
 
 namespace schottky::exporter {
 
-int run_check(Server& server, Store& store, Options& options) {
-  const Manifest stored = require_export(store, options.prefix);
-  // In another zone, each value that shows a time would seem to have changed.
-  server.query("SELECT pg_catalog.set_config('TimeZone', $1, false)", {stored.time_zone});
-  Source source(server, options);
-  require_same_layout(stored, source.manifest());
-
-  Server decoding(options.login);  // The first session is busy with the COPY.
-  const KeyFields fields(decoding, source.manifest());
-  Listing listing(fields, Listing::BadKeys::kShowAsHex);
+int run_check(Options& options) {
+  Server server(options.login);
+  Server decoding(options.login);  // The first session will be busy with the COPY.
+  catch_interrupts();
+  const auto store = open_store(options.target, Access::kRead);
+  const Manifest stored = require_export(*store, options.prefix);
 
   std::uint64_t rows = 0;
   std::uint64_t missing = 0;
   std::uint64_t extra = 0;
   std::uint64_t changed = 0;
-  Progress progress(source.estimated_rows());
+  Progress progress;
   const auto differs = [&] { return missing + extra + changed > 0; };
   server.set_pulse([&] {
-    store.keep_alive();
+    store->keep_alive();
     if (!differs()) progress.show(rows);
   });
+  decoding.set_pulse([&] { store->keep_alive(); });
+
+  Source source(server, options, &stored);
+  require_same_layout(stored, source.manifest());
+  progress.expect(source.estimated_rows());
+  const KeyFields fields(decoding, source.manifest());
+  Listing listing(fields, Listing::BadKeys::kShowAsHex);
   const auto report = [&](const char* label, std::uint64_t& count, const Row& row) {
     if (!differs()) progress.clear();  // The list may go to the same terminal.
     ++count;
@@ -40,7 +43,7 @@ int run_check(Server& server, Store& store, Options& options) {
   };
 
   source.start(std::numeric_limits<std::size_t>::max());
-  merge(source, *store.scan(options.prefix), [&](const Row* ours, const Row* theirs) {
+  merge(source, *store->scan(options.prefix), [&](const Row* ours, const Row* theirs) {
     check_for_interrupt();
     if (ours == nullptr) {
       report("extra\t", extra, *theirs);
@@ -53,14 +56,16 @@ int run_check(Server& server, Store& store, Options& options) {
       report("changed\t", changed, *ours);
     }
   });
-  server.set_pulse(nullptr);
+  source.finish();
   progress.clear();
   listing.flush();
+  decoding.commit();
+  store->confirm_reads();
 
   std::fprintf(stderr,
                "checked %s against %s: %" PRIu64 " missing, %" PRIu64 " extra, %" PRIu64
                " changed\n",
-               count_of_rows(rows).c_str(), store.name().c_str(), missing, extra, changed);
+               count_of_rows(rows).c_str(), store->name().c_str(), missing, extra, changed);
   return differs() ? 1 : 0;
 }
 

@@ -65,4 +65,38 @@ void require_same_layout(const Manifest& stored, const Manifest& ours) {
   }
 }
 
+Error edited(const Store& store, const Manifest& stored, std::uint64_t rows_found) {
+  return Error("the export in " + store.name() + " has been edited by another program, or damaged",
+               "--check lists the differences from the source. --replace --force gives them up.",
+               "It was written with " + count_of_rows(stored.contents.rows) + " and has " +
+                   std::to_string(rows_found) +
+                   (rows_found == stored.contents.rows ? ", with another checksum." : "."));
+}
+
+ExportReader::ExportReader(Store& store, const Manifest& stored, const std::string& prefix,
+                           const std::string& start, std::uint64_t limit)
+    : store_(store), stored_(stored), remaining_(limit), rows_(store.scan(prefix + start)) {
+  if (start.empty() && limit > stored.contents.rows) {
+    digest_.emplace();
+  } else {
+    count_ = store.count(prefix, stored.values != ValueKind::kNone);
+  }
+}
+
+std::optional<Row> ExportReader::next() {
+  if (remaining_ == 0) return std::nullopt;
+  --remaining_;
+  const std::optional<Row> row = rows_->next();
+  if (row && digest_) digest_->add(*row);
+  return row;
+}
+
+void ExportReader::verify() {
+  store_.confirm_reads();
+  if (count_ && *count_ != stored_.contents.rows) throw edited(store_, stored_, *count_);
+  if (!digest_) return;
+  const Contents found = digest_->finish();
+  if (found != stored_.contents) throw edited(store_, stored_, found.rows);
+}
+
 }  // namespace schottky::exporter

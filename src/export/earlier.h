@@ -18,4 +18,28 @@ Manifest require_export(Store& store, const std::string& prefix);
 // Fails unless both have the same fingerprint and kind of values.
 void require_same_layout(const Manifest& stored, const Manifest& ours);
 
+// The error for an export whose rows are not those that its manifest records.
+Error edited(const Store& store, const Manifest& stored, std::uint64_t rows_found);
+
+// Reads the rows of an export that start with `start`, at most `limit`, and holds them against the
+// manifest: by their checksum if it reads all, and otherwise by the store's count, if it has one.
+class ExportReader final : public Cursor {
+ public:
+  ExportReader(Store& store, const Manifest& stored, const std::string& prefix,
+               const std::string& start, std::uint64_t limit);
+
+  std::optional<Row> next() override;
+
+  // To be called after the last row.
+  void verify();
+
+ private:
+  Store& store_;
+  const Manifest& stored_;
+  std::uint64_t remaining_;
+  std::optional<Digest> digest_;
+  std::optional<std::uint64_t> count_;
+  std::unique_ptr<Cursor> rows_;
+};
+
 }  // namespace schottky::exporter

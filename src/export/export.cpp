@@ -1,4 +1,5 @@
 // Writes an export, after making sure that it replaces only what it was told to and wrote itself.
+#include <algorithm>
 #include <chrono>
 #include <cstdio>
 
@@ -23,10 +24,21 @@ void check_mode(const Store& store, const std::optional<Manifest>& earlier, cons
       "It has " + count_of_rows(earlier->contents.rows) + ", from " + earlier->exported_at + ".");
 }
 
+// An export that was made this way before can be kept up, since its readers expect those bytes.
+void refuse_second_encoding(const std::optional<Manifest>& earlier, const Manifest& ours) {
+  if (earlier && earlier->descriptor.fingerprint == ours.descriptor.fingerprint) return;
+  const auto& fields = ours.descriptor.fields;
+  const auto key = std::ranges::find_if(fields, &Field::is_key);
+  if (key == fields.end()) return;
+  throw Error("field " + std::to_string(key - fields.begin() + 1) +
+                  " of --order-by is a key already, and would be encoded twice",
+              "Give it as --key EXPRESSION to export its own bytes. Keys can be joined with ||.");
+}
+
 // Returns the contents under the prefix, which must be none or just what the manifest records.
-Contents check_contents(Store& store, const std::string& prefix,
+Contents check_contents(Store& store, const Options& options,
                         const std::optional<Manifest>& earlier) {
-  const auto rows = store.scan(prefix);
+  const auto rows = store.scan(options.prefix);
   if (!earlier) {
     if (const auto row = rows->next()) {
       throw Error(store.name() + " holds keys that schottky-export did not write",
@@ -36,39 +48,46 @@ Contents check_contents(Store& store, const std::string& prefix,
     return Digest().finish();
   }
   const Contents found = digest(*rows);
-  if (found.rows > 0 && found != earlier->contents) {
-    throw Error("the export in " + store.name() + " has been edited by another program",
-                "--check lists the differences. To give those edits up, delete the export's keys "
-                "with the store's own tools and run again.",
-                "It was written with " + count_of_rows(earlier->contents.rows) + " and has " +
-                    std::to_string(found.rows) + ", with another checksum.");
+  // Replacing rows that are all gone loses nothing, but appending would pass the loss off as whole.
+  const bool may_differ = options.is_forced || (found.rows == 0 && options.mode == Mode::kReplace);
+  if (found != earlier->contents && !may_differ) {
+    store.confirm_reads();
+    throw edited(store, *earlier, found.rows);
   }
   return found;
 }
 
 }  // namespace
 
-int run_export(Server& server, Store& store, const Options& options) {
+int run_export(Options& options) {
+  Server server(options.login);
+  catch_interrupts();
   const auto started = std::chrono::steady_clock::now();
-  Source source(server, options);
-  Manifest manifest = source.manifest();
+  const auto opened = open_store(options.target, Access::kWrite);
+  Store& store = *opened;
   const std::optional<Manifest> earlier = find_export(store, options.prefix);
+
+  std::uint64_t exported = 0;
+  Progress progress;
+  server.set_pulse([&] {
+    store.keep_alive();
+    progress.show(exported);
+  });
+  Source source(server, options, earlier && options.mode == Mode::kAppend ? &*earlier : nullptr);
+  progress.expect(source.estimated_rows());
+  Manifest manifest = source.manifest();
+  refuse_second_encoding(earlier, manifest);
   check_mode(store, earlier, manifest, options.mode);
 
   // The server sorts while we read the earlier export.
   source.start(store.max_key_size());
   store.begin({.prefix = options.prefix,
-               .previous = check_contents(store, options.prefix, earlier),
+               .previous = check_contents(store, options, earlier),
                .had_values = earlier && earlier->values != ValueKind::kNone,
                .has_values = manifest.values != ValueKind::kNone,
+               .is_forced = options.is_forced && earlier,
                .max_manifest_size = manifest.max_size()});
 
-  std::uint64_t exported = 0;
-  Progress progress(source.estimated_rows());
-  server.set_pulse([&] {
-    store.keep_alive();
-    progress.show(exported);
-  });
   Digest written;
   const auto write = [&](const Row* fresh, const Row* old) {
     if (fresh != nullptr && old != nullptr) {
@@ -86,8 +105,7 @@ int run_export(Server& server, Store& store, const Options& options) {
   if (options.mode == Mode::kAppend) kept = store.scan(options.prefix);
   merge(source, *kept, write);
   kept.reset();
-  server.set_pulse(nullptr);
-  server.query("COMMIT");  // Frees the snapshot, however long the store takes.
+  source.finish();  // Frees the snapshot, however long the store takes.
   progress.clear();
 
   manifest.contents = written.finish();

@@ -23,25 +23,27 @@ export_prefix = $(filter-out /usr,$(EXPORT_PREFIX))
 export_includes = -Isrc $(export_prefix:%=-isystem %/include) -idirafter $(includedir)
 export_libdirs = $(export_prefix:%=%/lib) $(libdir)
 
-# $(call export_has,HEADER) is empty if the compiler cannot find the header.
-export_has = $(shell PATH='$(PATH)' $(EXPORT_CXX) -std=c++20 $(export_includes) -E -x c++ \
-	-include $1 /dev/null >/dev/null 2>&1 && echo yes)
+export_compiler = $(EXPORT_CXX) $(export_includes)
+export_has = $(call compiles,$(export_compiler),$1)
 
 export_stores := $(strip $(if $(call export_has,rocksdb/version.h),rocksdb) \
-	$(if $(call export_has,lmdb.h),lmdb) $(if $(call export_has,hiredis/hiredis.h),valkey))
+	$(if $(call export_has,lmdb.h),lmdb) \
+	$(if $(call export_has,hiredis/hiredis.h uriparser/Uri.h),valkey))
 export_missing = $(filter-out $(export_stores),rocksdb lmdb valkey)
-export_libs = $(patsubst %,-l%,pq crypto $(subst valkey,hiredis,$(export_stores)))
+export_libs = $(patsubst %,-l%,pq $(subst valkey,hiredis uriparser ssl,$(export_stores)) crypto)
+packages_rocksdb = librocksdb-dev
+packages_lmdb = liblmdb-dev
+packages_valkey = libhiredis-dev and liburiparser-dev
 
-export_sources = $(filter-out $(export_missing:%=src/export/stores/%.cpp) \
-	$(export_missing:%=src/export/stores/%_connection.cpp), \
+export_sources = $(filter-out $(addsuffix %,$(export_missing:%=src/export/stores/%)), \
 	$(wildcard src/export/*.cpp src/export/*/*.cpp))
 export_objects = $(export_sources:src/export/%.cpp=$(EXPORT_BUILD)/%.o)
 export_flags = -std=c++20 -O2 -Wall -Wextra $(WERROR) $(export_includes) \
 	-DSCHOTTKY_VERSION=\"$(EXTVERSION)\" $(export_stores:%=-DSCHOTTKY_WITH_%)
 
 export: $(EXPORT_BUILD)/schottky-export
-	@echo 'Built $< with these stores: $(strip $(export_stores) file)$(if \
-		$(export_missing),; no headers were found for: $(export_missing))'
+	@echo 'Built $< with these stores: $(strip $(export_stores) file)$(foreach \
+		store,$(export_missing),; $(store) needs $(packages_$(store)))'
 
 install-export: export
 	$(MKDIR_P) '$(DESTDIR)$(bindir)'
@@ -55,7 +57,7 @@ $(EXPORT_BUILD)/schottky-export: $(export_objects)
 $(EXPORT_BUILD)/base/manifest.o $(EXPORT_BUILD)/progress.o: export_extra = -O0
 
 # A release build of RocksDB has no type information for a subclass to refer to.
-$(EXPORT_BUILD)/stores/rocksdb.o: export_extra = -fno-rtti
+$(EXPORT_BUILD)/stores/rocksdb_database.o: export_extra = -fno-rtti
 
 $(EXPORT_BUILD)/%.o: src/export/%.cpp $(EXPORT_BUILD)/flags
 	$(EXPORT_CXX) $(export_flags) $(export_extra) -MMD -MP -c -o $@ $<
@@ -63,6 +65,10 @@ $(EXPORT_BUILD)/%.o: src/export/%.cpp $(EXPORT_BUILD)/flags
 # Rewritten only when it differs, so that a new compiler or library rebuilds the program.
 .PHONY: export-flags
 $(EXPORT_BUILD)/flags: export-flags
+	$(call require_compiler,$(export_compiler))
+	$(call require_header,$(export_compiler),libpq-fe.h,libpq-dev,libpq)
+	$(call require_header,$(export_compiler),openssl/sha.h,libssl-dev,openssl)
+	$(call require_header,$(export_compiler),nlohmann/json_fwd.hpp,nlohmann-json3-dev,nlohmann_json)
 	@$(MKDIR_P) $(sort $(dir $(export_objects)))
 	@echo $(EXPORT_CXX) $(export_flags) | cmp -s - $@ || echo $(EXPORT_CXX) $(export_flags) >$@
 

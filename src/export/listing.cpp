@@ -8,12 +8,6 @@ namespace {
 
 constexpr std::size_t kBatchSize = 128 << 10;
 
-// A data exception, a violated domain or a limit: the key's fault, not the session's.
-bool blames_key(const ServerError& error) {
-  return error.sqlstate.starts_with("22") || error.sqlstate.starts_with("23") ||
-         error.sqlstate.starts_with("54");
-}
-
 }  // namespace
 
 void Listing::add(const char* before, std::string_view key, std::string after) {
@@ -46,7 +40,7 @@ void Listing::print(std::size_t first, std::size_t count) try {
     output_.end_line();
   }
 } catch (const ServerError& error) {
-  if (!blames_key(error)) throw;
+  if (!error.blames_data()) throw;
   if (count > 1) {
     print(first, count / 2);
     print(first + count / 2, count - count / 2);

@@ -13,19 +13,9 @@ constexpr int kFailure = 2;  // 1 means that --check found differences.
 int run(int argc, char** argv) {
   std::optional<Options> options = parse_options(argc, argv);
   if (!options) return 0;
-  Server server(options->login);
-
-  // A closed socket or a limit on file size must be an error, which cleans up, and not a signal.
-  std::signal(SIGPIPE, SIG_IGN);
-  std::signal(SIGXFSZ, SIG_IGN);
-  catch_interrupts();
-
-  const Mode mode = options->mode;
-  const bool reads = mode == Mode::kCheck || mode == Mode::kScan;
-  const auto store = open_store(options->target, reads ? Access::kRead : Access::kWrite);
-  if (mode == Mode::kCheck) return run_check(server, *store, *options);
-  if (mode == Mode::kScan) return run_scan(server, *store, *options);
-  return run_export(server, *store, *options);
+  if (options->mode == Mode::kCheck) return run_check(*options);
+  if (options->mode == Mode::kScan) return run_scan(*options);
+  return run_export(*options);
 }
 
 void report(const char* part, const std::string& text) {

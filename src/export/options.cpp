@@ -22,22 +22,28 @@ constexpr const char* kHelp =
 
 Usage:
   schottky-export [OPTION]... --source=SOURCE --order-by=FIELDS --to=TARGET
+  schottky-export [OPTION]... --source=SOURCE --key=EXPRESSION --to=TARGET
   schottky-export [OPTION]... --to=TARGET --scan [VALUE]...
 
 Rows and keys:
   --source=SOURCE        a relation, or a SELECT
   --order-by=FIELDS      the key's fields, as after ORDER BY
+  --key=EXPRESSION       instead, a column or call that is a key already
   --value=EXPRESSION     the value: bytea as it is, anything else as text
   --prefix=PREFIX        put this text, or \xHEX, before each key
   --to=TARGET            rocksdb:DIR, lmdb:DIR, file:PATH, - (standard output),
-                         or valkey://[[USER]:PASSWORD@]HOST[:PORT]/KEY[?db=N]
+                         valkey://[[USER]:PASSWORD@]HOST[:PORT]/NAME[?db=N],
+                         valkeys://... for TLS, or unix:///SOCKET?key=NAME
+  --cacert=FILE          with TLS, trust these authorities, not the system's
 
 Modes (the default is a new export):
   --replace              replace the earlier export under this prefix
+  --force                with --replace, even if another program has edited it
   --append               add rows with new keys to the earlier export
   --check                list missing, extra and changed rows
   --scan [VALUE]...      print the rows with these leading fields (\N is NULL)
   --hex=BYTES            with --scan, give the start of the key in hex instead
+  --limit=COUNT          with --scan, print at most this many rows
 
 Connection options:
   -d, --dbname=DBNAME    database name, connection string or URL
@@ -63,6 +69,10 @@ constexpr const char* kShortOptions = ":d:h:p:U:wWV";
 constexpr option kLongOptions[] = {
     {"source", required_argument, nullptr, 's'},
     {"order-by", required_argument, nullptr, 'o'},
+    {"key", required_argument, nullptr, 'k'},
+    {"cacert", required_argument, nullptr, 'c'},
+    {"force", no_argument, nullptr, 'F'},
+    {"limit", required_argument, nullptr, 'l'},
     {"value", required_argument, nullptr, 'v'},
     {"prefix", required_argument, nullptr, 'P'},
     {"to", required_argument, nullptr, 't'},
@@ -96,6 +106,11 @@ void set_prefix(Options& options, const std::string& text) {
   }
 }
 
+std::uint64_t limit_argument(const char* text) {
+  if (const auto limit = parse_number<std::uint64_t>(text)) return *limit;
+  throw Error("--limit needs a number of rows", kSeeHelp);
+}
+
 void set_mode(Options& options, Mode mode) {
   if (options.mode != Mode::kCreate && options.mode != mode) {
     throw Error("give only one of --replace, --append, --check and --scan", kSeeHelp);
@@ -109,7 +124,7 @@ void set_database(Login& login, const std::string& text) {
     if (!text.empty()) login.settings["dbname"] = text;
     return;
   }
-  for (const auto& [keyword, value] : parse_connection_string(text, "connection string")) {
+  for (const auto& [keyword, value] : parse_connection_string(text)) {
     login.settings[keyword] = value;
   }
 }
@@ -128,19 +143,27 @@ Error bad_option(const std::string& word) {
 }
 
 void check_combination(const Options& options) {
-  const bool has_query = !options.source.empty() || !options.order_by.empty() || options.value;
+  const bool has_query =
+      !options.source.empty() || !options.order_by.empty() || !options.key.empty() || options.value;
   if (options.mode == Mode::kScan) {
-    if (has_query) throw Error("--scan takes no --source, --order-by or --value", kSeeHelp);
+    if (has_query) throw Error("--scan takes no --source, --order-by, --key or --value", kSeeHelp);
     if (!options.leading_values.empty() && !options.leading_bytes.empty()) {
       throw Error("--scan takes either values or --hex", kSeeHelp);
     }
   } else if (!options.leading_values.empty() || !options.leading_bytes.empty()) {
     throw Error("only --scan takes --hex, or arguments without an option",
                 "Quote SQL as one argument, and put --to before the target.");
-  } else if (options.source.empty() || options.order_by.empty()) {
-    throw Error("--source and --order-by are required", kSeeHelp);
+  } else if (options.limit != kNoLimit) {
+    throw Error("only --scan takes --limit", "To export fewer rows, put a LIMIT in --source.");
+  } else if (options.source.empty() || (options.order_by.empty() && options.key.empty())) {
+    throw Error("--source and either --key or --order-by are required", kSeeHelp);
+  } else if (!options.order_by.empty() && !options.key.empty()) {
+    throw Error("give only one of --order-by and --key", kSeeHelp);
   }
-  if (options.target.empty()) throw Error("--to is required", kSeeHelp);
+  if (options.is_forced && options.mode != Mode::kReplace) {
+    throw Error("only --replace takes --force", kSeeHelp);
+  }
+  if (options.target.url.empty()) throw Error("--to is required", kSeeHelp);
 }
 
 }  // namespace
@@ -158,7 +181,11 @@ std::optional<Options> parse_options(int argc, char** argv) {
       case 'o': options.order_by = optarg; break;
       case 'v': options.value = optarg; break;
       case 'P': set_prefix(options, optarg); break;
-      case 't': options.target = optarg; break;
+      case 't': options.target.url = optarg; break;
+      case 'k': options.key = optarg; break;
+      case 'c': options.target.ca_file = optarg; break;
+      case 'F': options.is_forced = true; break;
+      case 'l': options.limit = limit_argument(optarg); break;
       case 'R': set_mode(options, Mode::kReplace); break;
       case 'A': set_mode(options, Mode::kAppend); break;
       case 'C': set_mode(options, Mode::kCheck); break;

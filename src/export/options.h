@@ -2,21 +2,27 @@
 #pragma once
 
 #include <cstdint>
+#include <limits>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "export/source/source.h"
+#include "export/stores/store.h"
 
 namespace schottky::exporter {
 
 enum class Mode : std::uint8_t { kCreate, kReplace, kAppend, kCheck, kScan };
 
+constexpr std::uint64_t kNoLimit = std::numeric_limits<std::uint64_t>::max();
+
 struct Options : Selection {
   Mode mode = Mode::kCreate;
-  std::string target;                 // May hold a password: messages use Store::name().
+  bool is_forced = false;
+  Target target;
   Server::Parameters leading_values;  // What --scan looks for,
   std::string leading_bytes;          // in one form or the other.
+  std::uint64_t limit = kNoLimit;
   Login login;
 };
 

@@ -34,8 +34,7 @@ void draw(std::uint64_t percent, const std::string& figures) {
 
 }  // namespace
 
-Progress::Progress(std::uint64_t estimated_rows)
-    : on_terminal_(isatty(STDERR_FILENO) != 0), estimated_rows_(estimated_rows) {}
+Progress::Progress() : on_terminal_(isatty(STDERR_FILENO) != 0) {}
 
 void Progress::show(std::uint64_t rows) {
   if (!on_terminal_) return;

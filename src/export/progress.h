@@ -9,17 +9,18 @@ namespace schottky::exporter {
 
 class Progress {
  public:
-  explicit Progress(std::uint64_t estimated_rows);
+  Progress();
   Progress(const Progress&) = delete;
   Progress& operator=(const Progress&) = delete;
   ~Progress() { clear(); }
 
+  void expect(std::uint64_t rows) { estimated_rows_ = rows; }
   void show(std::uint64_t rows);
   void clear() const;
 
  private:
   bool on_terminal_;
-  std::uint64_t estimated_rows_;
+  std::uint64_t estimated_rows_ = 0;
   std::optional<std::chrono::steady_clock::time_point> first_row_;
   std::uint64_t uncounted_rows_ = 0;  // Those that had come by first_row_.
 };

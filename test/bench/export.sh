@@ -10,6 +10,7 @@ KEY='schottky_key(account, schottky_desc(at), id)'
 
 install_exporter
 program peak_memory
+need_debian_program ldb rocksdb-tools || true
 new_database export_bench
 sql -c 'SELECT setseed(0.25)' -c "CREATE UNLOGGED TABLE events AS
   SELECT (random() * 10000)::bigint AS account,
@@ -66,6 +67,14 @@ pipe_valkey() {
     tr '\t' '\n' | valkey --pipe
 }
 
+# The same rows as binary commands, with nothing left to do but send them.
+ready_valkey() { valkey --pipe <"$WORK/commands"; }
+sql -c "CREATE FUNCTION word(bytea) RETURNS bytea
+  RETURN ('\$' || length(\$1) || E'\r\n')::bytea || \$1 || E'\r\n'"
+copy_out "upper(encode(E'*4\r\n' || word('ZADD') || word('events') || word('0') || word(key) ||
+  E'*4\r\n' || word('HSET') || word('values') || word(key) || word(payload), 'hex'))" |
+  basenc --base16 --decode >"$WORK/commands"
+
 copy=$(seconds bare_copy)
 
 # compare STORE TARGET PEER'S_NAME GOAL
@@ -79,8 +88,14 @@ compare() {
   else
     echo "       ${3%% *} is not installed (Debian has ldb in rocksdb-tools)"
   fi
-  [[ $1 == valkey ]] || figure "export to $1, time over a bare binary COPY" \
-    "$(ratio "$ours" "$copy")" at-most 1.3 "$ours s against $copy s"
+  if [[ $1 == valkey ]]; then
+    peer=$(seconds ready_valkey)
+    figure "export to $1, time over $3 of a ready file" "$(ratio "$ours" "$peer")" \
+      at-most 1.2 "$ours s against $peer s"
+  else
+    figure "export to $1, time over a bare binary COPY" "$(ratio "$ours" "$copy")" \
+      at-most 1.3 "$ours s against $copy s"
+  fi
 }
 compare rocksdb "rocksdb:$store" 'ldb load --bulk_load' 2
 compare lmdb "lmdb:$store" 'mdb_load -a' 2
@@ -95,6 +110,9 @@ for target in "rocksdb:$store" "lmdb:$store" "file:$store" "valkey://127.0.0.1:$
     "$PROGRAMS/peak_memory" schottky-export --source "$tenfold" --order-by 'id, copy' \
       --value payload --to "$target" --replace 2>"$WORK/errors" || die "$(<"$WORK/errors")"
   done | sort -n | tail -n 1)
-  figure "export and replace $((10 * ROWS)) rows in ${target%%:*}, MB of heap" "$megabytes" at-most 256
+  limit=256
+  [[ $target != lmdb:* ]] || limit=600 # LMDB keeps up to 512 MB of a transaction's pages there.
+  figure "export and replace $((10 * ROWS)) rows in ${target%%:*}, MB of heap" "$megabytes" \
+    at-most "$limit"
 done
 clear_stores

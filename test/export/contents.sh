@@ -127,3 +127,43 @@ scanning() {
   same '' "$(run --prefix e/ --scan 99)"
 }
 check_all '--scan prints what COPY does' scanning
+
+limits() {
+  numbers true
+  same $'1\t1\n2\t2' "$(run --scan --limit 2)"
+  same $'7\t7' "$(run --scan 7 --limit 2)"
+  same '' "$(run --scan --limit 0)"
+  same 3000 "$(run --scan --limit 9999 | wc -l)"
+  fails_with 'needs a number' run --scan --limit -1
+  fails_with 'only --scan takes --limit' numbers true --replace --limit 2
+}
+check_all '--limit ends a scan early' limits
+
+lost_rows() {
+  numbers 'id < 3'
+  native put "$(hex 'schottky_key(2)')" 33
+  fails_with 'edited.*another checksum' run --scan
+  native delete "$(hex 'schottky_key(2)')"
+  fails_with 'edited.*2 rows and has 1' run --scan
+  [[ $STORE == rocksdb ]] || fails_with 'edited.*2 rows and has 1' run --scan 2
+  native delete "$(hex 'schottky_key(1)')"
+  fails_with 'edited.*2 rows and has 0' run --scan
+  refused 'edited.*2 rows and has 0' numbers 'id = 3' --append
+}
+check_all '--scan and --append notice rows that are lost' lost_rows
+
+forcing() {
+  numbers 'id < 9' --prefix a
+  numbers 'id < 9' --prefix b
+  native put "$(hex "'a' || schottky_key(9)")" 39
+  native put 63 aa
+  numbers 'id <= 9' --prefix a --check
+  refused 'edited.*--replace --force' numbers 'id <= 9' --prefix a --replace
+  refused 'only --replace takes --force' numbers 'id = 10' --prefix a --append --force
+  refused 'division by zero' run --source numbers --order-by id --value '1 / (id - 2990)' \
+    --prefix a --replace --force
+  refused 'did not write' numbers true --prefix c --replace --force
+  numbers 'id < 5' --prefix a --replace --force
+  same_lines "$(expected_numbers 'id < 5' a && expected_numbers 'id < 9' b)"$'\n63\taa' "$(native rows)"
+}
+check_all '--force gives up the edits to an export, and nothing else' forcing

@@ -79,7 +79,7 @@ out_of_memory() {
   valkey config set maxmemory $(($(valkey info memory | sed -n 's/^used_memory:\([0-9]*\).*/\1/p') + 4000000))
   refused 'OOM.*room for the old and the new' "${big[@]}"
   valkey config set maxmemory-policy volatile-lru
-  refused 'dropped rows|OOM' "${big[@]}"
+  refused 'would have to evict' "${big[@]}"
   valkey config set maxmemory-policy allkeys-lru
   refused 'may evict any key' "${big[@]}"
   valkey config set maxmemory 0

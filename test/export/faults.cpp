@@ -60,7 +60,6 @@ bool is_tcp(int descriptor) {
 ssize_t faulty_write(int, const void*, size_t) asm("write");
 ssize_t faulty_pwrite(int, const void*, size_t, off_t) asm("pwrite");
 ssize_t faulty_writev(int, const void*, int) asm("writev");
-ssize_t faulty_send(int, const void*, size_t, int) asm("send");
 int faulty_fsync(int) asm("fsync");
 int faulty_fdatasync(int) asm("fdatasync");
 int faulty_rename(const char*, const char*) asm("rename");
@@ -68,7 +67,9 @@ int faulty_link(const char*, const char*) asm("link");
 
 ssize_t faulty_write(int descriptor, const void* data, size_t size) {
   if (descriptor <= 2) return call_libc<ssize_t>("write", descriptor, data, size);
-  return change_disk<ssize_t>("write", descriptor, data, size);
+  if (!is_tcp(descriptor)) return change_disk<ssize_t>("write", descriptor, data, size);
+  if (count_call() == setting("CUT_AT")) shutdown(descriptor, SHUT_RDWR);
+  return call_libc<ssize_t>("write", descriptor, data, size);
 }
 
 ssize_t faulty_pwrite(int descriptor, const void* data, size_t size, off_t offset) {
@@ -77,11 +78,6 @@ ssize_t faulty_pwrite(int descriptor, const void* data, size_t size, off_t offse
 
 ssize_t faulty_writev(int descriptor, const void* pieces, int count) {
   return change_disk<ssize_t>("writev", descriptor, pieces, count);
-}
-
-ssize_t faulty_send(int descriptor, const void* data, size_t size, int flags) {
-  if (is_tcp(descriptor) && count_call() == setting("CUT_AT")) shutdown(descriptor, SHUT_RDWR);
-  return call_libc<ssize_t>("send", descriptor, data, size, flags);
 }
 
 int faulty_fsync(int descriptor) { return change_disk<int>("fsync", descriptor); }

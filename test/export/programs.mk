@@ -1,4 +1,5 @@
 $(eval $(call program,native_store,test/export/native_store.cpp,-lrocksdb -llmdb -lhiredis))
+$(eval $(call program,rocksdb_owner,test/export/rocksdb_owner.cpp,-lrocksdb))
 
 build/programs/faults.so: test/export/faults.cpp
 	@mkdir -p $(@D)

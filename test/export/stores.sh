@@ -10,7 +10,7 @@ key_limit() {
 }
 check_each lmdb -- 'a key may have 511 bytes' key_limit
 
-# More than one SST file, and more than LMDB may keep on the heap, between two other prefixes.
+# More than one SST file, and more than one of LMDB's batches, between two other prefixes.
 large_replace() {
   local noise="(SELECT string_agg(sha512(int4send(i)), '') FROM generate_series(1, 1000) AS i)"
   local large=(run --source 'SELECT * FROM numbers WHERE id % 2 = 0 AND id < 2400' --order-by id
@@ -42,7 +42,12 @@ file_attributes() {
   ln -s "$PLACE" "$PLACE.link"
   TARGET=file:$PLACE.link numbers true --replace
   same '600 3001' "$(stat -c %a "$PLACE") $(wc -l <"$PLACE")"
-  TARGET=file:$WORK fails_with 'not a regular file' numbers true
+  TARGET=file:$WORK fails_with 'names a directory' numbers true
+  TARGET=file:$PLACE.new/ fails_with 'names a directory' numbers true
+  mkfifo "$PLACE.pipe"
+  TARGET=file:$PLACE.pipe fails_with 'not a regular file' numbers true
+  truncate -s -3 "$PLACE"
+  fails_with 'cut short' run --scan
 }
 check_each file -- 'replacing keeps links and permissions' file_attributes
 
@@ -76,7 +81,7 @@ check_each valkey -- 'keys that hold other data are left alone' occupied_keys
 
 authentication() {
   local port output
-  port=$(start_valkey --requirepass 's3cret@/' --user ada on '>l0velace' '~*' +@all -@dangerous)
+  port=$(start_valkey --requirepass 's3cret@/' --user ada on '>l0velace' '~*' +@all -@dangerous +info)
   TARGET=valkey://127.0.0.1:$port/a fails_with 'NOAUTH.*VALKEYCLI_AUTH' numbers true
   output=$(
     exec 2>&1
@@ -84,7 +89,7 @@ authentication() {
     TARGET=redis://:s3cret%40%2F@127.0.0.1:$port/a numbers true --check
     TARGET="VALKEY://ada:l0velace@127.0.0.1:$port/a?db=3" numbers 'id < 9'
     for url in valkey://{:s3cret,s3cret,:s3cret@/,:1/s3cret,:s3cret%}@127.0.0.1:"$port"/a \
-      valkeys://:s3cret@127.0.0.1:"$port"/a; do
+      "valkey://127.0.0.1:$port/a?password=s3cret"; do
       TARGET=$url exits_with 2 numbers true
     done
   )

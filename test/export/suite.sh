@@ -10,7 +10,7 @@ if ! command -v valkey-server >/dev/null; then
   exit
 fi
 install_exporter
-program native_store faults.so
+program native_store rocksdb_owner faults.so
 new_database export
 sql -f test/export/setup.sql >/dev/null
 VALKEY_PORT=$(start_valkey)
@@ -21,5 +21,17 @@ source test/export/contents.sh
 source test/export/failures.sh
 # shellcheck source=test/export/stores.sh
 source test/export/stores.sh
+# shellcheck source=test/export/rocksdb.sh
+source test/export/rocksdb.sh
+# shellcheck source=test/export/lmdb.sh
+source test/export/lmdb.sh
+# shellcheck source=test/export/valkey.sh
+source test/export/valkey.sh
+# shellcheck source=test/export/keys.sh
+source test/export/keys.sh
+# shellcheck source=test/export/session.sh
+source test/export/session.sh
+# shellcheck source=test/export/building.sh
+source test/export/building.sh
 # shellcheck source=test/export/client.sh
 source test/export/client.sh

@@ -10,8 +10,13 @@ namespace schottky::exporter {
 // The signal that asked us to stop, or 0.
 inline volatile std::sig_atomic_t stop_signal = 0;
 
+// To be called once PostgreSQL is connected, since libpq waits on through a signal that is caught.
 // A second signal ends the process at once, which every store survives.
 inline void catch_interrupts() {
+  // A closed socket or a limit on file size must be an error, which cleans up, and not a signal.
+  std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);
+
   struct sigaction action = {};
   action.sa_handler = [](int number) { stop_signal = number; };
   action.sa_flags = SA_RESETHAND;

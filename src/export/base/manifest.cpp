@@ -63,8 +63,8 @@ Descriptor Descriptor::parse(const std::string& json) {
   for (const Json& field : parsed.at("fields")) {
     std::string order = field.at("direction") == "desc" ? "desc" : "asc";
     order += field.at("nulls") == "first" ? " nulls first" : " nulls last";
-    descriptor.fields.push_back(
-        {field.at("type"), order, field.at("decodable"), field.at("layout").dump()});
+    descriptor.fields.push_back({field.at("type"), order, field.at("decodable"),
+                                 field.at("layout").dump(), field.value("is_key", false)});
   }
   return descriptor;
 }
@@ -87,7 +87,8 @@ Manifest Manifest::parse(const std::string& json) try {
           .values = static_cast<ValueKind>(kind - kValueKinds.begin()),
           .contents = {parsed.at("rows"), parsed.at("sha256")},
           .exported_at = parsed.at("exported_at"),
-          .time_zone = parsed.at("time_zone")};
+          .time_zone = parsed.at("time_zone"),
+          .settings = parsed.value("settings", Json::object())};
 } catch (const Json::exception& error) {
   throw damaged(error.what());
 }
@@ -102,6 +103,7 @@ std::string Manifest::to_json() const {
   json["sha256"] = contents.sha256;
   json["exported_at"] = exported_at;
   json["time_zone"] = time_zone;
+  json["settings"] = settings;
   return json.dump();
 }
 

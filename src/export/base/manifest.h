@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -13,7 +14,8 @@ struct Field {
   std::string type;
   std::string order;  // Such as "desc nulls last".
   bool decodable = false;
-  std::string layout;  // JSON.
+  std::string layout;   // JSON.
+  bool is_key = false;  // Its values are keys already.
 
   // Whether a server that has this field as `now` reads, or also writes, the bytes as we have them.
   bool decodes_as(const Field& now) const;
@@ -51,7 +53,10 @@ struct Manifest {
   ValueKind values = ValueKind::kNone;
   Contents contents;
   std::string exported_at;
-  std::string time_zone;  // The session's, which shapes the text of values.
+
+  // The session's own settings that shape the text of values.
+  std::string time_zone;
+  std::map<std::string, std::string> settings;  // An export by 1.0.0 has none.
 };
 
 }  // namespace schottky::exporter

@@ -1,7 +1,7 @@
 // Bytes as text: hex, and the fields of COPY's text format.
 #include "export/base/text.h"
 
-#include <charconv>
+#include <cctype>
 
 namespace schottky::exporter {
 
@@ -48,6 +48,11 @@ void append_copy_field(std::string& out, std::optional<std::string_view> field) 
       default: out += c;
     }
   }
+}
+
+std::string lowercase(std::string text) {
+  for (char& c : text) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+  return text;
 }
 
 std::string count_of_rows(std::uint64_t count) {

@@ -1,6 +1,7 @@
 // Bytes as text: hex, and the fields of COPY's text format.
 #pragma once
 
+#include <charconv>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -26,6 +27,18 @@ std::string joined(std::size_t count, Item item) {
   std::string list;
   for (std::size_t i = 0; i < count; ++i) list.append(i == 0 ? "" : ", ").append(item(i));
   return list;
+}
+
+// Of ASCII letters.
+std::string lowercase(std::string text);
+
+// Nothing unless all of `text` is a decimal number that the type can hold.
+template <typename Number>
+std::optional<Number> parse_number(std::string_view text) {
+  Number number = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  if (error != std::errc() || end != text.data() + text.size()) return std::nullopt;
+  return number;
 }
 
 // "1 row", "2 rows".

@@ -21,12 +21,11 @@ bool has_ambiguous_password(const std::string& text) {
 
 }  // namespace
 
-std::map<std::string, std::string> parse_connection_string(const std::string& text,
-                                                           const std::string& what) {
+std::map<std::string, std::string> parse_connection_string(const std::string& text) {
   const std::unique_ptr<PQconninfoOption, decltype(&PQconninfoFree)> parsed(
       PQconninfoParse(text.c_str(), nullptr), PQconninfoFree);
   if (!parsed || has_ambiguous_password(text)) {
-    throw Error("invalid " + what + " (not shown, since it may hold a password)",
+    throw Error("invalid connection string (not shown, since it may hold a password)",
                 "Check its keywords and quotes. In a URL's user, password and path, write "
                 "@ / ? % and a space as %40 %2F %3F %25 %20.");
   }

@@ -7,8 +7,6 @@
 namespace schottky::exporter {
 
 // Returns libpq's keywords (host, port, user, password, dbname and so on) that `text` sets.
-// `what` names the text in errors.
-std::map<std::string, std::string> parse_connection_string(const std::string& text,
-                                                           const std::string& what);
+std::map<std::string, std::string> parse_connection_string(const std::string& text);
 
 }  // namespace schottky::exporter

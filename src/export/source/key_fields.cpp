@@ -16,7 +16,6 @@ Error changed(const std::string& what) {
 
 KeyFields::KeyFields(Server& server, const Manifest& manifest)
     : server_(server), manifest_(manifest), fields_(manifest.descriptor.fields) {
-  server.query("SET default_transaction_read_only = on");
   if (server.query("SHOW server_encoding").text() != manifest.descriptor.encoding) {
     throw changed("the database's encoding");
   }
@@ -31,6 +30,7 @@ KeyFields::KeyFields(Server& server, const Manifest& manifest)
       "SELECT d.* FROM pg_catalog.unnest($1::pg_catalog.bytea[]) WITH ORDINALITY AS k (key, n), " +
       server.extension("schottky_decode") + "(k.key, '" + ordering + "') AS d (" + columns +
       ") ORDER BY k.n";
+  server.run("SAVEPOINT before_decoding");
 }
 
 // The manifest's names go in as parameters, and come back as the server quotes them.
@@ -83,7 +83,13 @@ std::string KeyFields::encode_leading(const Server::Parameters& values) const {
 Result KeyFields::decode(std::span<const std::string> keys) const {
   const std::string array =
       joined(keys.size(), [&](std::size_t i) { return "\\" + to_bytea(keys[i]); });
-  return server_.query(decoding_query_, {"{" + array + "}"});
+  try {
+    return server_.query(decoding_query_, {"{" + array + "}"});
+  } catch (const ServerError& error) {
+    if (!error.blames_data()) throw;
+    server_.run("ROLLBACK TO before_decoding");
+    throw;
+  }
 }
 
 }  // namespace schottky::exporter

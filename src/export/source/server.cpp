@@ -5,6 +5,9 @@
 #include <unistd.h>
 
 #include <array>
+#include <future>
+#include <thread>
+#include <utility>
 
 #include "export/base/interrupt.h"
 
@@ -12,6 +15,21 @@ namespace schottky::exporter {
 namespace {
 
 constexpr std::chrono::milliseconds kPulseInterval{100};
+constexpr std::chrono::milliseconds kCancelGrace{500};
+
+// As in pg_dump: no timeout ends a long export, and text has PostgreSQL's default forms, which lose
+// no digits. That goes for the constants in the query that the server spells for us, too.
+constexpr const char* kSettings = R"(
+SET LOCAL statement_timeout = 0;
+SET LOCAL idle_in_transaction_session_timeout = 0;
+SELECT pg_catalog.set_config('transaction_timeout', '0', true)
+  WHERE pg_catalog.current_setting('transaction_timeout', true) IS NOT NULL;
+SET LOCAL DateStyle = ISO;
+SET LOCAL IntervalStyle = postgres;
+SET LOCAL extra_float_digits = 3;
+SET LOCAL bytea_output = hex;
+SET LOCAL xmlbinary = base64;
+SET LOCAL quote_all_identifiers = off)";
 
 std::string trimmed(std::string message) {
   while (message.ends_with('\n')) message.pop_back();
@@ -50,14 +68,16 @@ Server::Server(Login& login) {
     throw Error(trimmed(PQerrorMessage(connection_.get())));
   }
 
+  begin(Isolation::kReadCommitted);
   const Result schema = query(
-      "SELECT extnamespace::pg_catalog.regnamespace FROM pg_catalog.pg_extension "
+      "SELECT extnamespace::pg_catalog.regnamespace, extversion FROM pg_catalog.pg_extension "
       "WHERE extname OPERATOR(pg_catalog.=) 'schottky'");
   if (schema.rows() == 0) {
     throw Error(std::string("database \"") + PQdb(connection_.get()) + "\" lacks the extension",
                 "Run CREATE EXTENSION schottky there, or choose another with --dbname.");
   }
-  schema_ = schema.text();
+  schema_ = schema.text(0, 0);
+  version_ = schema.text(0, 1);
 }
 
 // A server that is sorting would not notice for a long time that we have gone.
@@ -77,7 +97,29 @@ void Server::connect(Login& login) {
   connection_.reset(PQconnectdbParams(keywords.data(), values.data(), 0));
 }
 
+void Server::begin(Isolation isolation) {
+  const bool in_transaction = PQtransactionStatus(connection_.get()) != PQTRANS_IDLE;
+  run(std::string(in_transaction ? "ROLLBACK; " : "") + "BEGIN READ ONLY, ISOLATION LEVEL " +
+      (isolation == Isolation::kRepeatableRead ? "REPEATABLE READ;" : "READ COMMITTED;") +
+      kSettings);
+}
+
 Result Server::query(const std::string& sql, const Parameters& parameters) {
+  send(sql, parameters);
+  return finish_statement();
+}
+
+void Server::run(const std::string& statements) {
+  if (PQsendQuery(connection_.get(), statements.c_str()) == 0) throw lost_connection();
+  finish_statement();
+}
+
+void Server::start_copy(const std::string& sql) {
+  send(sql, {});
+  copy_is_starting_ = true;
+}
+
+void Server::send(const std::string& sql, const Parameters& parameters) {
   std::vector<const char*> values;
   values.reserve(parameters.size());
   for (const auto& value : parameters) values.push_back(value ? value->c_str() : nullptr);
@@ -85,10 +127,10 @@ Result Server::query(const std::string& sql, const Parameters& parameters) {
                         values.data(), nullptr, nullptr, 0) == 0) {
     throw lost_connection();
   }
-  return finish_statement();
 }
 
 std::optional<std::string_view> Server::next_copy_message() {
+  if (std::exchange(copy_is_starting_, false)) finish_statement();
   char* data = nullptr;
   int size = 0;
   message_.reset();
@@ -127,24 +169,32 @@ Result Server::next_result() {
   return Result(PQgetResult(connection_.get()));
 }
 
+// Returns the last result, if there are several.
 Result Server::finish_statement() {
   Result result = next_result();
-  const ExecStatusType status = PQresultStatus(result.get());
-  if (status == PGRES_COPY_OUT) return result;
-  if (status == PGRES_COMMAND_OK || status == PGRES_TUPLES_OK) {
-    next_result();
-    return result;
+  while (true) {
+    const ExecStatusType status = PQresultStatus(result.get());
+    if (status == PGRES_COPY_OUT) return result;
+    if (status != PGRES_COMMAND_OK && status != PGRES_TUPLES_OK) break;
+    Result next = next_result();
+    if (next.get() == nullptr) return result;
+    result = std::move(next);
   }
   // Unlike next_result(), this keeps the server's own words if it is about to hang up.
   PQclear(PQgetResult(connection_.get()));
   throw error_of(result.get());
 }
 
+// PQcancel waits for the server without limit, so it gets a thread that we can leave behind.
 void Server::send_cancel() const {
-  PGcancel* request = PQgetCancel(connection_.get());
-  std::array<char, 256> ignored{};
-  PQcancel(request, ignored.data(), ignored.size());
-  PQfreeCancel(request);
+  std::packaged_task<void()> cancel([request = PQgetCancel(connection_.get())] {
+    std::array<char, 256> ignored{};
+    PQcancel(request, ignored.data(), ignored.size());
+    PQfreeCancel(request);
+  });
+  const std::future<void> done = cancel.get_future();
+  std::thread(std::move(cancel)).detach();
+  while (done.wait_for(kCancelGrace) != std::future_status::ready && stop_signal == 0) continue;
 }
 
 Error Server::lost_connection() const {

@@ -1,4 +1,5 @@
-// A session with PostgreSQL, whose waits can be interrupted.
+// A session with PostgreSQL, whose waits can be interrupted. All work is done in a read-only
+// transaction and all settings end with it, since a pooler may pass the session on to others.
 #pragma once
 
 #include <libpq-fe.h>
@@ -19,6 +20,8 @@ namespace schottky::exporter {
 
 enum class Prompt : std::uint8_t { kIfNeeded, kNever, kAlways };
 
+enum class Isolation : std::uint8_t { kReadCommitted, kRepeatableRead };
+
 struct Login {
   std::map<std::string, std::string> settings;  // By libpq's keywords.
   Prompt prompt = Prompt::kIfNeeded;
@@ -26,6 +29,11 @@ struct Login {
 
 struct ServerError : Error {
   ServerError(Error error, std::string code) : Error(std::move(error)), sqlstate(std::move(code)) {}
+
+  // A data exception, a violated domain or a limit: the data's fault, not the session's.
+  bool blames_data() const {
+    return sqlstate.starts_with("22") || sqlstate.starts_with("23") || sqlstate.starts_with("54");
+  }
 
   std::string sqlstate;
 };
@@ -59,8 +67,18 @@ class Server {
   Server& operator=(const Server&) = delete;
   ~Server();
 
-  // Runs one statement. After a COPY TO STDOUT, call next_copy_message() or cancel_copy().
+  // Replaces the present transaction. A new session is in one of READ COMMITTED.
+  void begin(Isolation isolation);
+  void commit() { run("COMMIT"); }
+
+  // Runs one statement.
   Result query(const std::string& sql, const Parameters& parameters = {});
+
+  // Runs statements of our own, with no user's text in them.
+  void run(const std::string& statements);
+
+  // Sends a COPY TO STDOUT, and does not wait. Then call next_copy_message() or cancel_copy().
+  void start_copy(const std::string& sql);
 
   // Valid until the next call. Nothing once the server has confirmed that the COPY is whole.
   std::optional<std::string_view> next_copy_message();
@@ -69,11 +87,14 @@ class Server {
   // The qualified name of one of the extension's functions or types.
   std::string extension(const char* name) const { return schema_ + "." + name; }
 
+  const std::string& extension_version() const { return version_; }
+
   // Is called a few times a second while we read from the server or wait for it.
   void set_pulse(std::function<void()> pulse) { pulse_ = std::move(pulse); }
 
  private:
   void connect(Login& login);
+  void send(const std::string& sql, const Parameters& parameters);
   void receive();
   Result next_result();
   Result finish_statement();
@@ -83,6 +104,8 @@ class Server {
   std::unique_ptr<PGconn, decltype(&PQfinish)> connection_{nullptr, PQfinish};
   std::unique_ptr<char, decltype(&PQfreemem)> message_{nullptr, PQfreemem};
   std::string schema_;
+  std::string version_;
+  bool copy_is_starting_ = false;
   std::function<void()> pulse_;
   std::chrono::steady_clock::time_point last_pulse_;
 };

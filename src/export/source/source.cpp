@@ -14,6 +14,10 @@ namespace {
 constexpr Oid kByteaOid = 17;
 constexpr std::size_t kMaxShownLength = 120;
 
+// These have no neutral value: lc_monetary even says where an amount's decimal point is.
+constexpr const char* kRecordedSettings[] = {"lc_monetary", "lc_numeric", "lc_time",
+                                             "default_text_search_config"};
+
 // The server sends each row of a binary COPY as one message, the file's header with the first.
 class CopyMessage {
  public:
@@ -60,30 +64,62 @@ std::string abbreviated(std::string_view text) {
 
 }  // namespace
 
-Source::Source(Server& server, const Selection& selection)
+Source::Source(Server& server, const Selection& selection, const Manifest* earlier)
     : server_(server),
+      snapshot_(server),
+      has_ready_key_(!selection.key.empty()),
       prefix_size_(selection.prefix.size()),
       key_(selection.prefix),
       previous_key_(selection.prefix) {
-  server.query("BEGIN ISOLATION LEVEL REPEATABLE READ, READ ONLY");
-  const Result described =
-      server.query("SELECT " + server.extension("schottky_query") + "($1, $2, $3), " +
-                       server.extension("schottky_describe") +
-                       "($1, $2), pg_catalog.current_setting('TimeZone'), pg_catalog.to_char("
-                       "pg_catalog.now() AT TIME ZONE 'UTC', 'YYYY-MM-DD\"T\"HH24:MI:SS\"Z\"')",
-                   {selection.source, selection.order_by, selection.value});
+  if (has_ready_key_ && server.extension_version() == "1.0.0") {
+    throw Error("--key needs version 1.1.0 of the extension, and the database has 1.0.0",
+                "Run ALTER EXTENSION schottky UPDATE there.");
+  }
+  snapshot_.take([&] {
+    manifest_ = {};
+    share_settings(earlier);
+    describe(selection);
+    find_collations();
+    if (selection.value) find_value_kind();
+
+    // The first can use an index on the key or the key sort; the second, an index on the fields.
+    // Those of a ready key may be out of the query's reach.
+    plan_ = plan_for("q.key");
+    if (has_ready_key_) return;
+    const Plan by_fields =
+        plan_for(manifest_.descriptor.order_by(manifest_.descriptor.fields.size()));
+    if (by_fields.cost < plan_.cost) plan_ = by_fields;
+  });
+}
+
+void Source::share_settings(const Manifest* earlier) {
+  const auto settle = [&](const char* name, const std::optional<std::string>& recorded) {
+    return server_
+        .query(
+            "SELECT pg_catalog.set_config($1, COALESCE($2, pg_catalog.current_setting($1)), true)",
+            {name, recorded})
+        .text();
+  };
+  manifest_.time_zone =
+      settle("TimeZone", earlier != nullptr ? std::optional(earlier->time_zone) : std::nullopt);
+  for (const char* name : kRecordedSettings) {
+    const bool is_recorded = earlier != nullptr && earlier->settings.contains(name);
+    manifest_.settings[name] =
+        settle(name, is_recorded ? std::optional(earlier->settings.at(name)) : std::nullopt);
+  }
+}
+
+void Source::describe(const Selection& selection) {
+  const Result described = server_.query(
+      "SELECT " + server_.extension(has_ready_key_ ? "schottky_key_query" : "schottky_query") +
+          "($1, $2, $3), " +
+          server_.extension(has_ready_key_ ? "schottky_describe_key" : "schottky_describe") +
+          "($1, $2), pg_catalog.to_char(pg_catalog.now() AT TIME ZONE 'UTC', "
+          "'YYYY-MM-DD\"T\"HH24:MI:SS\"Z\"')",
+      {selection.source, has_ready_key_ ? selection.key : selection.order_by, selection.value});
   from_ = " FROM (" + described.text(0, 0) + ") AS q";
   manifest_.descriptor = Descriptor::parse(described.text(0, 1));
-  manifest_.time_zone = described.text(0, 2);
-  manifest_.exported_at = described.text(0, 3);
-  find_collations();
-  if (selection.value) find_value_kind();
-
-  // The first can use an index on the key or the key sort; the second, an index on the fields.
-  const Plan by_key = plan_for("q.key");
-  const Plan by_fields =
-      plan_for(manifest_.descriptor.order_by(manifest_.descriptor.fields.size()));
-  plan_ = by_key.cost <= by_fields.cost ? by_key : by_fields;
+  manifest_.exported_at = described.text(0, 2);
 }
 
 // From a row of NULLs. The cast keeps a collation, and lets the call pass where there is none.
@@ -124,7 +160,7 @@ Source::Plan Source::plan_for(const std::string& order_by) const {
 void Source::start(std::size_t max_key_size) {
   max_key_size_ = max_key_size;
   server_.query("SAVEPOINT before_copy");
-  server_.query("COPY (" + plan_.select + ") TO STDOUT (FORMAT binary)");
+  server_.start_copy("COPY (" + plan_.select + ") TO STDOUT (FORMAT binary)");
 }
 
 std::optional<Row> Source::next() {
@@ -135,7 +171,7 @@ std::optional<Row> Source::next() {
     return std::nullopt;
   }
   const auto key = message.take_field();
-  if (!key) throw Error("the server sent a NULL key");
+  if (!key) throw Error("a row's key is NULL", "Leave such rows out of --source.");
   key_.swap(previous_key_);
   key_.resize(prefix_size_);
   key_.append(*key);
@@ -161,7 +197,7 @@ void Source::check_key() {
   if (at_first_row_ || key_ > previous_key_) return;
   if (key_ == previous_key_) {
     refuse_row("two rows have the same key",
-               "Add a unique column, such as the primary key, to the end of --order-by.");
+               "Add a unique column, such as the primary key, as the key's last field.");
   }
   refuse_row("the server sent a row out of key order",
              "A field may be volatile, or an index damaged: see schottky_verify and amcheck.");
@@ -177,7 +213,11 @@ void Source::refuse_row(const std::string& message, const std::string& hint) {
     server_.query("ROLLBACK TO before_copy");
     const Result found = server_.query(
         "SELECT " + columns + from_ + " WHERE q.key OPERATOR(pg_catalog.=) $1 LIMIT 1", {key});
-    if (found.rows() > 0) {
+    // The fields of a ready key are all NULL if a view or subquery hides them.
+    bool is_known = found.rows() > 0 && !has_ready_key_;
+    for (int i = 0; found.rows() > 0 && i < found.columns(); ++i)
+      is_known |= found.field(0, i).has_value();
+    if (is_known) {
       const std::string values = joined(found.columns(), [&](std::size_t i) {
         return abbreviated(found.field(0, static_cast<int>(i)).value_or("null"));
       });

@@ -6,22 +6,24 @@
 
 #include "export/base/manifest.h"
 #include "export/base/row.h"
-#include "export/source/server.h"
+#include "export/source/snapshot.h"
 
 namespace schottky::exporter {
 
 // Which rows to read, and how to make their keys and values. All but the prefix is SQL.
 struct Selection {
   std::string source;
-  std::string order_by;
+  std::string order_by;  // Either the fields to encode,
+  std::string key;       // or an expression that is a key already.
   std::optional<std::string> value;
   std::string prefix;
 };
 
 class Source final : public Cursor {
  public:
-  // Takes the snapshot and plans the query.
-  Source(Server& server, const Selection& selection);
+  // Takes the snapshot and plans the query. Values are spelled under the settings of the export
+  // that these rows are to join or be compared with, if there is one.
+  Source(Server& server, const Selection& selection, const Manifest* earlier);
 
   // Lacks only the contents.
   const Manifest& manifest() const { return manifest_; }
@@ -33,6 +35,9 @@ class Source final : public Cursor {
   // Fails on a duplicate key or a NULL value.
   std::optional<Row> next() override;
 
+  // To be called after the last row, and before the rows are trusted.
+  void finish() { snapshot_.release(); }
+
   // Ends the reading, to fail with the values of the row that next() has just returned.
   [[noreturn]] void refuse_row(const std::string& message, const std::string& hint);
 
@@ -43,12 +48,16 @@ class Source final : public Cursor {
     std::uint64_t rows = 0;
   };
 
+  void share_settings(const Manifest* earlier);
+  void describe(const Selection& selection);
   void find_collations();
   void find_value_kind();
   Plan plan_for(const std::string& order_by) const;
   void check_key();
 
   Server& server_;
+  Snapshot snapshot_;
+  bool has_ready_key_;
   std::string from_;
   Manifest manifest_;
   Plan plan_;

@@ -95,6 +95,9 @@ class FileStore final : public Store {
  public:
   FileStore(const std::string& path, Access access)
       : name_("file:" + path), path_(fs::weakly_canonical(fs::absolute(path))) {
+    if (path.ends_with('/') || !path_.has_filename() || fs::is_directory(path_)) {
+      throw Error(name_ + " names a directory", "Add the name of a file in it.");
+    }
     if (fs::exists(path_) && !fs::is_regular_file(path_)) {
       throw Error(name_ + " is not a regular file", "Use --to - to write to a pipe or device.");
     }
@@ -113,6 +116,14 @@ class FileStore final : public Store {
   std::unique_ptr<Cursor> scan(const std::string& prefix) override {
     const auto [start, end] = range_of(prefix);
     return std::make_unique<LineCursor>(lines_.substr(start, end - start));
+  }
+
+  std::optional<std::uint64_t> count(const std::string& prefix, bool /*has_values*/) override {
+    const auto [start, end] = range_of(prefix);
+    std::uint64_t rows = 0;
+    for (auto rest = lines_.substr(start, end - start); !rest.empty(); ++rows)
+      take_until(rest, '\n');
+    return rows;
   }
 
   // The header is written twice, first with blanks where the new manifest will be.
@@ -157,7 +168,10 @@ class FileStore final : public Store {
 
   void read_header() {
     const Error foreign(name_ + " holds something other than an export", "Choose another path.");
-    if (!lines_.empty() && !(lines_.starts_with(kHeader) && lines_.ends_with('\n'))) throw foreign;
+    if (!lines_.empty() && !lines_.starts_with(kHeader)) throw foreign;
+    if (!lines_.empty() && !lines_.ends_with('\n')) {
+      throw Error(name_ + " is cut short within a line", "Remove it, and export again.");
+    }
     while (lines_.starts_with(kHeader)) {
       std::string_view line = take_until(lines_, '\n').substr(kHeader.size());
       std::string prefix;
@@ -237,8 +251,8 @@ class StandardOutput final : public Store {
 
 }  // namespace
 
-std::unique_ptr<Store> open_file(const std::string& location, Access access) {
-  return std::make_unique<FileStore>(location, access);
+std::unique_ptr<Store> open_file(const Target& target, Access access) {
+  return std::make_unique<FileStore>(target.place(), access);
 }
 
 std::unique_ptr<Store> open_standard_output() { return std::make_unique<StandardOutput>(); }

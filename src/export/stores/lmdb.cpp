@@ -18,6 +18,7 @@ namespace fs = std::filesystem;
 
 constexpr const char* kDataTable = "data";
 constexpr const char* kDataFile = "data.mdb";
+constexpr const char* kLockFile = "lock.mdb";
 
 struct MapFull : Error {
   using Error::Error;
@@ -43,6 +44,15 @@ std::string_view view_of(const MDB_val& value) {
   return {static_cast<const char*>(value.mv_data), value.mv_size};
 }
 
+// LMDB does not say which of its two files it could not open.
+Error denied(const fs::path& directory, bool reads) {
+  const bool has_data = access((directory / kDataFile).c_str(), reads ? R_OK : R_OK | W_OK) == 0;
+  Error error = system_failure("open", directory / (has_data ? kLockFile : kDataFile), EACCES);
+  error.hint = has_data ? "Even a reader writes to this file: give the user's group write access."
+                        : "Have its owner grant access, as with chgrp and chmod.";
+  return error;
+}
+
 class Environment {
  public:
   // A `map_size` of 0 keeps the size that the environment has recorded.
@@ -52,7 +62,9 @@ class Environment {
     environment_.reset(created);
     check(mdb_env_set_maxdbs(get(), 3));
     if (map_size > 0) check(mdb_env_set_mapsize(get(), map_size));
-    check(mdb_env_open(get(), path.c_str(), flags, 0666));
+    const int code = mdb_env_open(get(), path.c_str(), flags, 0666);
+    if (code == EACCES) throw denied(path, (flags & MDB_RDONLY) != 0);
+    check(code);
   }
 
   MDB_env* get() const { return environment_.get(); }
@@ -67,12 +79,6 @@ class Environment {
     MDB_stat stat;
     check(mdb_env_stat(get(), &stat));
     return (info().me_last_pgno + 1) * stat.ms_psize;
-  }
-
-  int descriptor() const {
-    mdb_filehandle_t descriptor = -1;
-    check(mdb_env_get_fd(get(), &descriptor));
-    return descriptor;
   }
 
  private:
@@ -136,7 +142,17 @@ class Range final : public Cursor {
     check(mdb_cursor_put(cursor_.get(), &key, &value, flags));
   }
 
+  // Of the whole table.
+  std::size_t table_size() const {
+    MDB_stat stat = {};
+    if (cursor_)
+      check(mdb_stat(mdb_cursor_txn(cursor_.get()), mdb_cursor_dbi(cursor_.get()), &stat));
+    return stat.ms_entries;
+  }
+
   void clear() {
+    if (prefix_.empty())
+      check(mdb_drop(mdb_cursor_txn(cursor_.get()), mdb_cursor_dbi(cursor_.get()), 0));
     for (; next(); started_ = false) {
       check_for_interrupt();
       check(mdb_cursor_del(cursor_.get(), 0));
@@ -185,6 +201,11 @@ class LmdbStore final : public Store {
     return std::make_unique<Range>(*snapshot_, kDataTable, prefix);
   }
 
+  std::optional<std::uint64_t> count(const std::string& prefix, bool /*has_values*/) override {
+    if (!snapshot_ || !prefix.empty()) return std::nullopt;
+    return Range(*snapshot_, kDataTable, "").table_size();
+  }
+
   void begin(const Load& load) override {
     load_ = load;
     if (!snapshot_) staging_->sync_ahead();
@@ -211,7 +232,7 @@ class LmdbStore final : public Store {
     end_batch();
     check(mdb_env_sync(staged_->get(), 1));
     // Left to the first reader, the lock file might belong to a user who shuts the others out.
-    const File lock(directory_ / "lock.mdb", O_RDONLY | O_CREAT);
+    const File lock(directory_ / kLockFile, O_RDONLY | O_CREAT);
     // Unlike renaming, linking cannot replace an environment that has appeared meanwhile.
     if (link((*staging_ / kDataFile).c_str(), (directory_ / kDataFile).c_str()) != 0) {
       throw errno == EEXIST ? changed_meanwhile()
@@ -223,7 +244,6 @@ class LmdbStore final : public Store {
  private:
   static constexpr std::size_t kRowOverhead = 16;
   static constexpr std::size_t kBatchSize = 1 << 20;
-  static constexpr std::size_t kMaxHeapTransaction = 32 << 20;
 
   // The names of named databases are keys of the unnamed one, so its owner would see ours.
   void refuse_unnamed_rows() const {
@@ -276,25 +296,14 @@ class LmdbStore final : public Store {
     }
   }
 
-  // A transaction keeps its pages on the heap, unless it writes through the map. There a full disk
-  // is a SIGBUS, so the space is reserved first.
+  // MDB_WRITEMAP would keep the transaction's pages off the heap. But it resizes the file under
+  // other writers, and lmdb.h forbids mixing it with processes that do without.
   void reopen_with_room(std::size_t room) {
-    const std::size_t needed = environment_->used_size() + room;
-    // Opening a writable map sets the file's size, which must not cut off another writer's pages.
-    const std::size_t map_size = std::max<std::size_t>(
-        {needed, environment_->info().me_mapsize, fs::file_size(directory_ / kDataFile)});
-    const bool through_map = staged_->used_size() > kMaxHeapTransaction;
+    const std::size_t map_size =
+        std::max(environment_->used_size() + room, environment_->info().me_mapsize);
     environment_.reset();  // A process must not have an environment open twice.
-    environment_ =
-        std::make_unique<Environment>(directory_, through_map ? MDB_WRITEMAP : 0, map_size);
+    environment_ = std::make_unique<Environment>(directory_, 0, map_size);
     check(mdb_reader_check(environment_->get(), nullptr));
-    if (!through_map) return;
-    // A reservation that fails halfway would keep what it got.
-    const int code =
-        fs::space(directory_).available < room
-            ? ENOSPC
-            : posix_fallocate(environment_->descriptor(), 0, static_cast<off_t>(needed));
-    if (code != 0) throw system_failure("extend", directory_ / kDataFile, code);
   }
 
   void replace_rows(const Transaction& transaction) const {
@@ -323,8 +332,8 @@ class LmdbStore final : public Store {
 
 }  // namespace
 
-std::unique_ptr<Store> open_lmdb(const std::string& location, Access access) {
-  return std::make_unique<LmdbStore>(location, access);
+std::unique_ptr<Store> open_lmdb(const Target& target, Access access) {
+  return std::make_unique<LmdbStore>(target.place(), access);
 }
 
 }  // namespace schottky::exporter

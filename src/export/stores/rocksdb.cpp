@@ -1,175 +1,49 @@
 // RocksDB: rows go into SST files, which one atomic ingestion adds together with the manifest.
-#include <rocksdb/convenience.h>
-#include <rocksdb/db.h>
-#include <rocksdb/file_system.h>
 #include <rocksdb/sst_file_writer.h>
-#include <rocksdb/table.h>
-#include <rocksdb/utilities/options_util.h>
-#include <rocksdb/version.h>
 
 #include <algorithm>
-#include <atomic>
-#include <utility>
 
 #include "export/base/handoff.h"
+#include "export/stores/rocksdb_database.h"
 #include "export/stores/staging.h"
-#include "export/stores/store.h"
 
 namespace schottky::exporter {
 namespace {
 
 namespace fs = std::filesystem;
-using Family = rocksdb::ColumnFamilyHandle;
+using rocks::check;
+using rocks::Database;
+using rocks::Family;
+using rocks::Settings;
 
 // A directory is a database from the moment that it has this file.
 constexpr const char* kCurrent = "CURRENT";
 
-void check(const rocksdb::Status& status) {
-  if (status.ok()) return;
-  const std::string message = status.ToString();
-  const bool locked = message.find("While lock file") != std::string::npos;
-  throw Error("RocksDB failed: " + message,
-              locked ? "RocksDB admits one writer: close the database in the other program." : "");
-}
-
-// When syncing its MANIFEST fails, an ingestion deletes files that the MANIFEST may already list,
-// and the database never opens again. Files that are kept in vain go when it is next opened.
-class CautiousFileSystem final : public rocksdb::FileSystemWrapper {
- public:
-  CautiousFileSystem() : FileSystemWrapper(rocksdb::FileSystem::Default()) {}
-
-  const char* Name() const override { return "CautiousFileSystem"; }
-
-  rocksdb::IOStatus DeleteFile(const std::string& path, const rocksdb::IOOptions& options,
-                               rocksdb::IODebugContext* debug) override {
-    return keeps_files ? rocksdb::IOStatus::OK() : target()->DeleteFile(path, options, debug);
-  }
-
-  std::atomic<bool> keeps_files = false;
-};
-
-struct Settings {
-  rocksdb::DBOptions options;
-  std::vector<rocksdb::ColumnFamilyDescriptor> families;
-};
-
-Settings new_settings() {
-  rocksdb::BlockBasedTableOptions table;
-  table.format_version = 5;     // The reader's RocksDB may be older than ours.
-  table.block_size = 16 << 10;  // Exports are read in ranges.
-  rocksdb::ColumnFamilyOptions family;
-  family.table_factory.reset(rocksdb::NewBlockBasedTableFactory(table));
-  Settings settings{{}, {{rocksdb::kDefaultColumnFamilyName, family}, {kManifestTable, family}}};
-  settings.options.create_if_missing = true;
-  settings.options.create_missing_column_families = true;
-  settings.options.keep_log_file_num = 3;
-  return settings;
-}
-
-// An existing database is opened as its owner last configured it.
-Settings saved_settings(const fs::path& directory) {
-  rocksdb::ConfigOptions config;
-  config.ignore_unknown_options = true;
-  Settings settings;
-  check(rocksdb::LoadLatestOptions(config, directory, &settings.options, &settings.families));
-
-  // Adding the family ourselves would keep the owner's program from opening its database.
-  if (std::ranges::count(settings.families, kManifestTable,
-                         &rocksdb::ColumnFamilyDescriptor::name) == 0) {
-    throw Error("\"" + directory.string() + "\" is a RocksDB database that holds no export",
-                "Choose another directory, or let exports share this one by giving it a column "
-                "family named \"schottky\".");
-  }
-  return settings;
-}
-
-class Database {
- public:
-  Database(const fs::path& directory, Settings settings, Access access) {
-#if ROCKSDB_MAJOR >= 10
-    std::unique_ptr<rocksdb::DB> opened;
-#else
-    rocksdb::DB* opened = nullptr;
-#endif
-    std::vector<Family*> handles;
-    if (access == Access::kWrite) {
-      settings.options.env = environment_.get();
-      check(rocksdb::DB::Open(settings.options, directory, settings.families, &handles, &opened));
-    } else {
-      check(rocksdb::DB::OpenForReadOnly(settings.options, directory, settings.families, &handles,
-                                         &opened));
-    }
-    db_ = std::unique_ptr<rocksdb::DB>(std::move(opened));
-    for (Family* handle : handles) families_[handle->GetName()].reset(handle);
-    if (std::strcmp(data()->GetComparator()->Name(), rocksdb::BytewiseComparator()->Name()) != 0) {
-      throw Error("\"" + directory.string() + "\" does not order its keys bytewise");
-    }
-  }
-
-  rocksdb::DB* operator->() const { return db_.get(); }
-  Family* data() const { return families_.at(rocksdb::kDefaultColumnFamilyName).get(); }
-  Family* manifests() const { return families_.at(kManifestTable).get(); }
-
-  std::unique_ptr<rocksdb::Iterator> iterator(Family* family) const {
-    rocksdb::ReadOptions options;
-    options.total_order_seek = true;
-    options.fill_cache = false;
-    return std::unique_ptr<rocksdb::Iterator>(db_->NewIterator(options, family));
-  }
-
-  void ingest(const std::vector<rocksdb::IngestExternalFileArg>& batches) const {
-    file_system_->keeps_files = true;
-    check(db_->IngestExternalFiles(batches));
-    file_system_->keeps_files = false;
-  }
-
- private:
-  std::shared_ptr<CautiousFileSystem> file_system_ = std::make_shared<CautiousFileSystem>();
-  std::unique_ptr<rocksdb::Env> environment_ = rocksdb::NewCompositeEnv(file_system_);
-  std::unique_ptr<rocksdb::DB> db_;
-  std::map<std::string, std::unique_ptr<Family>> families_;
-};
-
-class RocksCursor final : public Cursor {
- public:
-  RocksCursor(std::unique_ptr<rocksdb::Iterator> iterator, std::string prefix)
-      : iterator_(std::move(iterator)), prefix_(std::move(prefix)) {}
-
-  std::optional<Row> next() override {
-    std::exchange(started_, true) ? iterator_->Next() : iterator_->Seek(prefix_);
-    if (iterator_->Valid() && iterator_->key().starts_with(prefix_)) {
-      return Row{iterator_->key().ToStringView(), iterator_->value().ToStringView()};
-    }
-    check(iterator_->status());
-    return std::nullopt;
-  }
-
- private:
-  std::unique_ptr<rocksdb::Iterator> iterator_;
-  std::string prefix_;
-  bool started_ = false;
-};
-
+// The database is opened for writing only in commit(), when nothing is left to refuse.
 class RocksStore final : public Store {
  public:
   RocksStore(const std::string& directory, Access access) : directory_(directory) {
     if (access == Access::kWrite) claim_directory();
     const bool exists = fs::exists(directory_ / kCurrent);
-    settings_ = exists ? saved_settings(directory_) : new_settings();
-    if (exists) database_ = std::make_unique<Database>(directory_, settings_, access);
+    if (access == Access::kWrite && exists) {
+      lock_.emplace(directory_);
+      settings_ = Settings::saved(directory_, access);
+    } else if (access == Access::kWrite) {
+      settings_ = Settings::create(staged_database());
+    }
+    if (exists) database_ = Database::read(directory_);
   }
 
   std::string name() const override { return "rocksdb:" + directory_.string(); }
 
   Manifests manifests() override {
     if (!database_) return {};
-    RocksCursor rows(database_->iterator(database_->manifests()), kManifestKey);
-    return read_manifests(rows);
+    return read_manifests(*database_->scan(database_->manifests(), kManifestKey));
   }
 
   std::unique_ptr<Cursor> scan(const std::string& prefix) override {
     if (!database_) return std::make_unique<EmptyCursor>();
-    return std::make_unique<RocksCursor>(database_->iterator(database_->data()), prefix);
+    return database_->scan(database_->data(), prefix);
   }
 
   void begin(const Load& load) override {
@@ -191,10 +65,12 @@ class RocksStore final : public Store {
     check(manifest_file->Finish());
 
     if (database_) {
+      database_.reset();
+      database_ = Database::write(directory_, settings_);
       ingest(*database_, manifest_path);
       if (!previous_end_.empty()) reclaim_space();
     } else {
-      ingest(Database(staged_database(), settings_, Access::kWrite), manifest_path);
+      ingest(*Database::write(staged_database(), settings_), manifest_path);
       publish();
     }
   }
@@ -217,17 +93,12 @@ class RocksStore final : public Store {
 
   std::string end_of_previous() const {
     if (const auto end = end_of(prefix_)) return *end;
-    const auto last = database_->iterator(database_->data());
-    last->SeekToLast();
-    check(last->status());
-    return last->key().ToString() + '\0';
+    return database_->last_key() + '\0';
   }
 
   std::unique_ptr<rocksdb::SstFileWriter> new_file(const std::string& path,
                                                    const std::string& family_name) const {
-    const auto family =
-        std::ranges::find(settings_.families, family_name, &rocksdb::ColumnFamilyDescriptor::name);
-    const rocksdb::Options options(settings_.options, family->options);
+    const rocksdb::Options options = settings_.of_family(family_name);
     auto file =
         std::make_unique<rocksdb::SstFileWriter>(rocksdb::EnvOptions(), options, nullptr, false);
     check(file->Open(path));
@@ -312,6 +183,7 @@ class RocksStore final : public Store {
 
   fs::path directory_;
   std::unique_ptr<Staging> staging_;
+  std::optional<rocks::WriterLock> lock_;
   Settings settings_;
   std::unique_ptr<Database> database_;
 
@@ -325,8 +197,8 @@ class RocksStore final : public Store {
 
 }  // namespace
 
-std::unique_ptr<Store> open_rocksdb(const std::string& location, Access access) {
-  return std::make_unique<RocksStore>(location, access);
+std::unique_ptr<Store> open_rocksdb(const Target& target, Access access) {
+  return std::make_unique<RocksStore>(target.place(), access);
 }
 
 }  // namespace schottky::exporter

@@ -1,8 +1,7 @@
 // Picks the store that --to names.
 #include "export/stores/store.h"
 
-#include <strings.h>
-
+#include "export/base/text.h"
 #include "kernel/prefix.h"
 
 namespace schottky::exporter {
@@ -10,7 +9,7 @@ namespace {
 
 struct Scheme {
   const char* name;
-  std::unique_ptr<Store> (*open)(const std::string& location, Access access);
+  std::unique_ptr<Store> (*open)(const Target& target, Access access);
 };
 
 constexpr Scheme kSchemes[] = {
@@ -21,25 +20,34 @@ constexpr Scheme kSchemes[] = {
     {"lmdb:", open_lmdb},
 #endif
 #ifdef SCHOTTKY_WITH_valkey
-    {"valkey:", open_valkey},   {"redis:", open_valkey},
+    {"valkey:", open_valkey},   {"valkeys:", open_valkey}, {"valkey+unix:", open_valkey},
+    {"redis:", open_valkey},    {"rediss:", open_valkey},  {"redis+unix:", open_valkey},
+    {"unix:", open_valkey},
 #endif
     {"file:", open_file},
 };
 
 }  // namespace
 
-std::unique_ptr<Store> open_store(const std::string& target, Access access) {
-  if (target == "-") {
+bool Target::uses_tls() const {
+  return lowercase(url).starts_with("valkeys:") || lowercase(url).starts_with("rediss:");
+}
+
+std::unique_ptr<Store> open_store(const Target& target, Access access) {
+  if (!target.ca_file.empty() && !target.uses_tls()) {
+    throw Error("--cacert is for a target that uses TLS", "Start it with valkeys:// or rediss://.");
+  }
+  if (target.url == "-") {
     if (access == Access::kWrite) return open_standard_output();
     throw Error("standard output cannot be read back", "Export to file:PATH to check or scan it.");
   }
   std::string known;
   for (const Scheme& scheme : kSchemes) {
     known.append(scheme.name).append(" ");
-    const std::size_t length = std::strlen(scheme.name);
-    if (strncasecmp(target.c_str(), scheme.name, length) != 0) continue;
-    if (target.size() == length) throw Error("--to " + target + " needs a place after the colon");
-    return scheme.open(target.substr(length), access);
+    if (!lowercase(target.url).starts_with(scheme.name)) continue;
+    if (target.place().empty())
+      throw Error("--to " + target.url + " needs a place after the colon");
+    return scheme.open(target, access);
   }
   throw Error("--to names no store that this build knows",
               "It must be - or start with one of: " + known +

@@ -23,6 +23,7 @@ struct Load {
   Contents previous;  // What the caller found under the prefix.
   bool had_values = false;
   bool has_values = false;
+  bool is_forced = false;  // Whatever is under the prefix may go, even what no scan shows.
   std::size_t max_manifest_size = 0;
 };
 
@@ -45,13 +46,21 @@ class Store {
   // The keys that start with `prefix`. The cursor must be gone before commit().
   virtual std::unique_ptr<Cursor> scan(const std::string& prefix) = 0;
 
+  // How many rows start with `prefix`, if that is much quicker to tell than to scan them.
+  virtual std::optional<std::uint64_t> count(const std::string& /*prefix*/, bool /*has_values*/) {
+    return std::nullopt;
+  }
+
+  // Fails unless all that was read is of one state of the store. A writer need not ask.
+  virtual void confirm_reads() {}
+
   virtual void begin(const Load& load) = 0;
   virtual void put(const Row& row) = 0;
 
   // Fails rather than overwrite what someone else wrote since the store was opened.
   virtual void commit(const std::string& manifest) = 0;
 
-  // Is called a few times a second while the source is being read.
+  // Is called a few times a second while we wait for the server or read from it.
   virtual void keep_alive() {}
 
  protected:
@@ -62,14 +71,21 @@ class Store {
 
 enum class Access : std::uint8_t { kRead, kWrite };
 
-// `target` is the argument of --to.
-std::unique_ptr<Store> open_store(const std::string& target, Access access);
+struct Target {
+  std::string place() const { return url.substr(url.find(':') + 1); }
+  bool uses_tls() const;
 
-// What the stores' own files share. `location` is what follows the scheme's colon.
-std::unique_ptr<Store> open_rocksdb(const std::string& location, Access access);
-std::unique_ptr<Store> open_lmdb(const std::string& location, Access access);
-std::unique_ptr<Store> open_valkey(const std::string& location, Access access);
-std::unique_ptr<Store> open_file(const std::string& location, Access access);
+  std::string url;      // The argument of --to. May hold a password: messages use Store::name().
+  std::string ca_file;  // That of --cacert.
+};
+
+std::unique_ptr<Store> open_store(const Target& target, Access access);
+
+// What the stores' own files share.
+std::unique_ptr<Store> open_rocksdb(const Target& target, Access access);
+std::unique_ptr<Store> open_lmdb(const Target& target, Access access);
+std::unique_ptr<Store> open_valkey(const Target& target, Access access);
+std::unique_ptr<Store> open_file(const Target& target, Access access);
 std::unique_ptr<Store> open_standard_output();
 
 // The table that holds the manifests, and what stands before the prefix in their keys.

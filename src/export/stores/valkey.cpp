@@ -1,36 +1,28 @@
 // Valkey: a sorted set of keys and a hash of values are loaded under names that expire, then
 // renamed into place in one transaction.
 #include <chrono>
-#include <random>
-#include <span>
-#include <utility>
 
 #include "export/base/interrupt.h"
 #include "export/stores/store.h"
-#include "export/stores/valkey_connection.h"
+#include "export/stores/valkey_loader.h"
+#include "export/stores/valkey_pages.h"
 
 namespace schottky::exporter {
 namespace {
 
-using valkey::Command;
+using valkey::companion;
 using valkey::Connection;
+using valkey::Loader;
+using valkey::Pages;
 using valkey::Reply;
 using valkey::text_of;
 using Clock = std::chrono::steady_clock;
 
-constexpr std::size_t kPageRows = 512;
+// Well within the shortest timeout that a server can have for idle clients.
+constexpr std::chrono::milliseconds kPingInterval{300};
 
 // The field beside the manifests that names their sorted set: x and {x} have the same companions.
 constexpr std::string_view kOwnerField = "key";
-
-// The name of a key that a cluster keeps in the same slot as `key`.
-std::string companion(const std::string& key, const std::string& suffix) {
-  const std::size_t open = key.find('{');
-  const std::size_t close = key.find('}', open);
-  if (close != std::string::npos && close > open + 1) return key + ":" + suffix;
-  if (key.find('}') == std::string::npos) return "{" + key + "}:" + suffix;
-  throw Error("a Valkey key cannot have \"}\" without a hash tag", "Choose another key.");
-}
 
 // Calls visit(first, second) for each pair in a flat list.
 template <typename Visit>
@@ -40,99 +32,14 @@ void for_each_pair(const redisReply& list, Visit visit) {
   }
 }
 
-// Fills a sorted set and a hash that vanish by themselves if this process is killed.
-class Loader {
- public:
-  explicit Loader(valkey::Address address) : connection_(address) {
-    std::random_device random;
-    const std::string name = "staging:" + std::to_string(random()) + std::to_string(random());
-    keys_ = companion(address.key, name);
-    values_ = keys_ + ":values";
-    start_batch();
-  }
-
-  ~Loader() {
-    try {
-      connection_.send({"UNLINK", keys_, values_});
-      connection_.send({"QUIT"});
-      while (true) connection_.receive(true);
-    } catch (const std::exception&) {
-      return;  // The server has hung up: either it did as asked, or the keys will expire.
-    }
-  }
-
-  const std::string& keys() const { return keys_; }
-  const std::string& values() const { return values_; }
-  bool has_keys() const { return key_count_ > 0; }
-  bool has_values() const { return value_count_ > 0; }
-
-  void add_key(std::string_view key) {
-    key_batch_.add("0").add(key);
-    ++key_count_;
-  }
-
-  void add_value(std::string_view key, std::string_view value) {
-    value_batch_.add(key).add(value);
-    ++value_count_;
-  }
-
-  bool batch_is_full() const {
-    return key_batch_.text().size() + value_batch_.text().size() >= kBatchSize;
-  }
-
-  // In a transaction, so that neither key ever exists without its time to live.
-  void send_batch() {
-    connection_.send({"MULTI"});
-    if (key_batch_.words() > 2) connection_.send(key_batch_);
-    if (value_batch_.words() > 2) connection_.send(value_batch_);
-    connection_.send({"EXPIRE", keys_, kSecondsToLive});
-    connection_.send({"EXPIRE", values_, kSecondsToLive});
-    connection_.send({"EXEC"});
-    connection_.flush();
-    connection_.drain(kRepliesInFlight);
-    start_batch();
-  }
-
-  // Sends the rest. From here on, `control` watches that nothing expires or is evicted.
-  void finish(Connection& control) {
-    send_batch();
-    connection_.drain();
-    control.call({"WATCH", keys_, values_});
-    if (control.call({"ZCARD", keys_})->integer != key_count_ ||
-        control.call({"HLEN", values_})->integer != value_count_) {
-      throw Error("Valkey dropped rows while they were being loaded",
-                  "Give it room for the old and the new export together, and run again.");
-    }
-  }
-
- private:
-  static constexpr std::size_t kBatchSize = 64 << 10;
-  static constexpr std::size_t kRepliesInFlight = 48;
-  static constexpr std::string_view kSecondsToLive = "60";
-
-  void start_batch() {
-    key_batch_ = {"ZADD", keys_};
-    value_batch_ = {"HSET", values_};
-  }
-
-  Connection connection_;
-  std::string keys_;
-  std::string values_;
-  Command key_batch_;
-  Command value_batch_;
-  long long key_count_ = 0;
-  long long value_count_ = 0;
-};
-
 class ValkeyStore final : public Store {
  public:
-  ValkeyStore(const std::string& location, Access access)
-      : address_(valkey::parse_address(location)),
-        name_("valkey://" + address_.host + ":" + address_.port + "/" + address_.key),
+  explicit ValkeyStore(const Target& target)
+      : address_(valkey::parse_address(target)),
+        name_(address_.url()),
         keys_(address_.key),
         values_(companion(keys_, "values")),
         manifests_(companion(keys_, kManifestTable)),
-        access_(access),
         control_(address_) {
     // Everything read from here on still holds when a transaction of control_ succeeds.
     control_.call({"WATCH", keys_, values_, manifests_});
@@ -159,12 +66,21 @@ class ValkeyStore final : public Store {
     return manifests;
   }
 
-  std::unique_ptr<Cursor> scan(const std::string& prefix) override {
-    return std::make_unique<Pages>(*this, prefix);
+  std::unique_ptr<Cursor> scan(const std::string& prefix) override { return pages(prefix); }
+
+  std::optional<std::uint64_t> count(const std::string& prefix, bool has_values) override {
+    const valkey::LexRange range(prefix);
+    const long long members = control_.call({"ZLEXCOUNT", keys_, range.start, range.end})->integer;
+    return has_values ? std::min(members, value_count_) : members;
+  }
+
+  // Pages are no snapshot.
+  void confirm_reads() override {
+    control_.send({"MULTI"});
+    execute();
   }
 
   void begin(const Load& load) override {
-    refuse_eviction();
     load_ = load;
     loader_ = std::make_unique<Loader>(address_);
   }
@@ -176,7 +92,7 @@ class ValkeyStore final : public Store {
   }
 
   void keep_alive() override {
-    if (Clock::now() - last_ping_ < std::chrono::seconds(1)) return;
+    if (Clock::now() - last_ping_ < kPingInterval) return;
     last_ping_ = Clock::now();
     control_.call({"EXISTS", keys_});
     if (loader_) loader_->send_batch();
@@ -201,65 +117,14 @@ class ValkeyStore final : public Store {
   }
 
  private:
-  // Reads on a connection of its own, since the replies with a page's values are left waiting.
-  class Pages final : public Cursor {
-   public:
-    Pages(ValkeyStore& store, const std::string& prefix)
-        : store_(store), start_("[" + prefix), end_("+") {
-      if (const auto end = end_of(prefix)) end_ = "(" + *end;
-    }
-
-    std::optional<Row> next() override {
-      if (!page_ || index_ == page_->elements) read_page();
-      if (page_->elements == 0) {
-        store_.confirm_reading();
-        return std::nullopt;
-      }
-      Row row{text_of(*page_->element[index_++]), {}};
-      if (store_.value_count_ > 0) row.value = text_of(*(value_ = connection_->receive()));
-      return row;
-    }
-
-    bool has_value() const { return value_ && value_->type == REDIS_REPLY_STRING; }
-
-   private:
-    void read_page() {
-      if (!connection_) connection_ = std::make_unique<Connection>(store_.address_);
-      if (page_) start_.assign("(").append(text_of(*page_->element[index_ - 1]));
-      page_ = connection_->call(
-          {"ZRANGEBYLEX", store_.keys_, start_, end_, "LIMIT", "0", std::to_string(kPageRows)});
-      index_ = 0;
-      store_.keep_alive();
-      if (store_.value_count_ == 0) return;
-      // Not HMGET, whose one reply would hold a whole page of large values in memory.
-      for (const redisReply* key : std::span(page_->element, page_->elements)) {
-        connection_->send({"HGET", store_.values_, text_of(*key)});
-      }
-    }
-
-    ValkeyStore& store_;
-    std::unique_ptr<Connection> connection_;
-    std::string start_;
-    std::string end_;
-    Reply page_;
-    std::size_t index_ = 0;
-    Reply value_;
-  };
+  std::unique_ptr<Pages> pages(const std::string& prefix) {
+    const auto values = value_count_ > 0 ? std::optional(values_) : std::nullopt;
+    return std::make_unique<Pages>(control_, keys_, values, prefix);
+  }
 
   Error foreign(const std::string& detail) const {
     return Error(name_ + " holds data that schottky-export did not write", "Choose another key.",
                  detail);
-  }
-
-  // Loading could then push out other keys, the earlier export among them.
-  void refuse_eviction() {
-    const Reply reply = control_.call({"INFO", "memory"}, true);  // An ACL may forbid it.
-    const std::string_view info = text_of(*reply);
-    if (info.find("maxmemory_policy:allkeys") != std::string_view::npos &&
-        info.find("\nmaxmemory:0\r") == std::string_view::npos) {
-      throw Error(name_ + " may evict any key to make room",
-                  "Set its maxmemory-policy to noeviction or a volatile one.");
-    }
   }
 
   void send_if_full() {
@@ -274,16 +139,38 @@ class ValkeyStore final : public Store {
   void carry_over_other_prefixes() {
     const auto previous = static_cast<long long>(load_.previous.rows);
     if (key_count_ == previous && value_count_ == (load_.had_values ? previous : 0)) return;
-    long long values = 0;
-    Pages rows(*this, "");
-    while (const auto row = rows.next()) {
-      if (rows.has_value()) ++values;
-      if (row->key.starts_with(load_.prefix)) continue;
+    if (load_.is_forced && load_.prefix.empty()) return;
+    long long own_values = 0;
+    long long carried_values = 0;
+    const auto rows = pages("");
+    while (const auto row = rows->next()) {
+      keep_alive();
+      const bool is_own = row->key.starts_with(load_.prefix);
+      if (rows->has_value()) ++(is_own ? own_values : carried_values);
+      if (is_own) continue;
       loader_->add_key(row->key);
-      if (rows.has_value()) loader_->add_value(row->key, row->value);
+      if (rows->has_value()) loader_->add_value(row->key, row->value);
       send_if_full();
     }
-    if (values < value_count_) throw foreign(values_ + " has fields that belong to no member.");
+    if (own_values + carried_values == value_count_) return;
+    if (load_.is_forced && count_other_values() == carried_values) return;
+    throw Error(values_ + " has fields that belong to no member",
+                "--replace --force gives up those under this prefix. Delete any others.");
+  }
+
+  // A few at a time, since the reply has their values too.
+  long long count_other_values() {
+    long long count = 0;
+    std::string position = "0";
+    do {
+      keep_alive();
+      const Reply reply = control_.call({"HSCAN", values_, position, "COUNT", "4"});
+      position = text_of(*reply->element[0]);
+      for_each_pair(*reply->element[1], [&](auto field, auto /*value*/) {
+        if (!field.starts_with(load_.prefix)) ++count;
+      });
+    } while (position != "0");
+    return count;
   }
 
   void queue_rename(const std::string& from, const std::string& to) {
@@ -295,19 +182,11 @@ class ValkeyStore final : public Store {
     if (control_.call({"EXEC"})->type == REDIS_REPLY_NIL) throw changed_meanwhile();
   }
 
-  // Pages are no snapshot. A writer learns of changes when it commits.
-  void confirm_reading() {
-    if (access_ == Access::kWrite) return;
-    control_.send({"MULTI"});
-    execute();
-  }
-
   valkey::Address address_;
   std::string name_;
   std::string keys_;
   std::string values_;
   std::string manifests_;
-  Access access_;
   Connection control_;
   Clock::time_point last_ping_ = Clock::now();
   long long key_count_ = 0;
@@ -319,8 +198,8 @@ class ValkeyStore final : public Store {
 
 }  // namespace
 
-std::unique_ptr<Store> open_valkey(const std::string& location, Access access) {
-  return std::make_unique<ValkeyStore>(location, access);
+std::unique_ptr<Store> open_valkey(const Target& target, Access /*access*/) {
+  return std::make_unique<ValkeyStore>(target);
 }
 
 }  // namespace schottky::exporter

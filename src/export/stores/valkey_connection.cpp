@@ -3,17 +3,12 @@
 
 #include <array>
 #include <charconv>
-#include <cstdlib>
 #include <span>
 
 #include "export/base/error.h"
-#include "export/base/url.h"
 
 namespace schottky::exporter::valkey {
 namespace {
-
-constexpr timeval kConnectTimeout = {10, 0};
-constexpr timeval kReplyTimeout = {60, 0};
 
 // A type marker, a count and a line end.
 void append_header(std::string& out, char marker, std::size_t count) {
@@ -24,42 +19,17 @@ void append_header(std::string& out, char marker, std::size_t count) {
   out.append(header.data(), end - header.data());
 }
 
-bool is_number(const std::string& text) {
-  return !text.empty() && text.size() <= 5 &&
-         text.find_first_not_of("0123456789") == std::string::npos;
+const char* hint_for(std::string_view answer) {
+  if (answer.starts_with("NOAUTH")) return "Set VALKEYCLI_AUTH, or put the password in the URL.";
+  if (answer.starts_with("NOPERM"))
+    return "Grant it with ACL SETUSER. The manual lists all rights.";
+  if (answer.starts_with("OOM")) return kNeedsRoom;
+  if (answer.starts_with("WRONGTYPE")) return "The key holds other data: choose another.";
+  if (answer.starts_with("ERR max number")) return "Raise its maxclients, or try again later.";
+  return "";
 }
 
 }  // namespace
-
-Address parse_address(std::string location) {
-  Address address;
-  address.database = "0";
-  if (const std::size_t query = location.rfind("?db="); query != std::string::npos) {
-    address.database = location.substr(query + 4);
-    location.resize(query);
-  }
-  auto parts = parse_connection_string("postgresql:" + location, "Valkey URL");
-  const auto take = [&parts](const char* keyword, const char* otherwise = nullptr) {
-    auto part = parts.extract(keyword);
-    return part ? part.mapped() : std::string(otherwise == nullptr ? "" : otherwise);
-  };
-  const char* password = std::getenv("VALKEYCLI_AUTH");
-  address.password =
-      take("password", password == nullptr ? std::getenv("REDISCLI_AUTH") : password);
-  address.user = take("user");
-  address.host = take("host");
-  address.port = take("port", "6379");
-  address.key = take("dbname");
-  // valkey-cli reads a lone word before the @ as the password.
-  if (address.password.empty()) address.password.swap(address.user);
-
-  if (address.host.empty() || address.key.empty() || !parts.empty() || !is_number(address.port) ||
-      !is_number(address.database)) {
-    throw Error("invalid Valkey URL",
-                "It has the form valkey://[[USER]:PASSWORD@]HOST[:PORT]/KEY[?db=N].");
-  }
-  return address;
-}
 
 Command& Command::add(std::string_view word) {
   append_header(text_, '$', word.size());
@@ -69,8 +39,14 @@ Command& Command::add(std::string_view word) {
 }
 
 Connection::Connection(Address& address) {
-  connect(address);
-  const Reply reply = call({"EXISTS", address.key}, true);
+  Reply reply;
+  try {
+    connect(address);
+    reply = call({"EXISTS", address.key}, true);
+  } catch (Disconnected& error) {
+    if (!address.uses_tls) error.hint = "If the server has TLS on this port, use valkeys://.";
+    throw;
+  }
   const std::string_view answer = text_of(*reply);
   if (!answer.starts_with("MOVED ")) {
     check_reply(*reply);
@@ -85,43 +61,65 @@ Connection::Connection(Address& address) {
 }
 
 void Connection::connect(const Address& address) {
-  name_ = "Valkey at " + address.host + ":" + address.port;
-  context_.reset(
-      redisConnectWithTimeout(address.host.c_str(), std::stoi(address.port), kConnectTimeout));
-  if (!context_) throw std::bad_alloc();
-  if (context_->err != 0) throw Error("could not connect to " + name_ + ": " + context_->errstr);
-  check(redisSetTimeout(context_.get(), kReplyTimeout));
-
-  if (!address.password.empty()) {
-    Command login{"AUTH"};
-    if (!address.user.empty()) login.add(address.user);
-    // The reply is not shown: a server without AUTH would repeat the arguments.
-    if (call(login.add(address.password), true)->type == REDIS_REPLY_ERROR) {
-      throw Error(name_ + " did not accept the user name and password");
-    }
-  }
+  socket_ = std::make_unique<Socket>(address);
+  reader_.reset(redisReaderCreate());
+  if (!reader_) throw std::bad_alloc();
+  if (!address.password.empty()) log_in(address);
   if (address.database != "0") call({"SELECT", address.database});
 }
 
+void Connection::log_in(const Address& address) {
+  Command login{"AUTH"};
+  if (!address.user.empty()) login.add(address.user);
+  const Reply reply = call(login.add(address.password), true);
+  const std::string_view answer = text_of(*reply);
+  if (answer.starts_with("WRONGPASS")) {
+    throw Error(name() + " did not accept the user name and password");
+  }
+  // This reply would repeat the password.
+  if (answer.starts_with("ERR unknown command")) throw Error(name() + " has no AUTH command");
+  check_reply(*reply);
+}
+
 void Connection::send(const Command& command) {
-  std::string header;
-  append_header(header, '*', command.words());
-  check(redisAppendFormattedCommand(context_.get(), header.data(), header.size()));
-  check(redisAppendFormattedCommand(context_.get(), command.text().data(), command.text().size()));
+  append_header(queued_, '*', command.words());
+  queued_ += command.text();
   ++outstanding_;
 }
 
 void Connection::flush() {
-  for (int done = 0; done == 0;) check(redisBufferWrite(context_.get(), &done));
+  try {
+    while (sent_ < queued_.size()) sent_ += socket_->write(std::string_view(queued_).substr(sent_));
+  } catch (const Disconnected&) {
+    // A server that hangs up may first have said why.
+    for (; outstanding_ > 0; --outstanding_) check_reply(*read_reply());
+    throw;
+  }
+  queued_.clear();
+  sent_ = 0;
 }
 
 Reply Connection::receive(bool may_fail) {
-  void* received = nullptr;
-  check(redisGetReply(context_.get(), &received));
+  flush();
+  Reply reply = read_reply();
   --outstanding_;
-  Reply reply(static_cast<redisReply*>(received));
   if (!may_fail) check_reply(*reply);
   return reply;
+}
+
+Reply Connection::read_reply() {
+  std::array<char, 16 << 10> buffer;
+  void* reply = nullptr;
+  while (redisReaderGetReply(reader_.get(), &reply) == REDIS_OK) {
+    if (reply != nullptr) return Reply(static_cast<redisReply*>(reply));
+    redisReaderFeed(reader_.get(), buffer.data(), socket_->read(buffer));
+  }
+  throw Error("could not read the reply of " + name() + ": " + reader_->errstr,
+              "Check the port, and whether it needs valkeys:// for TLS.");
+}
+
+void Connection::discard_replies() {
+  while (outstanding_ > 0) receive(true);
 }
 
 void Connection::drain(std::size_t keep) {
@@ -134,20 +132,11 @@ Reply Connection::call(const Command& command, bool may_fail) {
   return receive(may_fail);
 }
 
-void Connection::check(int status) const {
-  if (status != REDIS_OK) throw Error("lost the connection to " + name_ + ": " + context_->errstr);
-}
-
 // The reply to EXEC holds those of the commands within.
 void Connection::check_reply(const redisReply& reply) const {
   for (const redisReply* element : std::span(reply.element, reply.elements)) check_reply(*element);
   if (reply.type != REDIS_REPLY_ERROR) return;
-  const std::string message(text_of(reply));
-  const char* hint = "";
-  if (message.starts_with("NOAUTH")) hint = "Set VALKEYCLI_AUTH, or put the password in the URL.";
-  if (message.starts_with("OOM")) hint = "It needs room for the old and the new export together.";
-  if (message.starts_with("WRONGTYPE")) hint = "The key holds other data: choose another.";
-  throw Error(name_ + " answered: " + message, hint);
+  throw Error(name() + " answered: " + std::string(text_of(reply)), hint_for(text_of(reply)));
 }
 
 }  // namespace schottky::exporter::valkey

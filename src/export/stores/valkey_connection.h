@@ -8,19 +8,11 @@
 #include <string>
 #include <string_view>
 
+#include "export/stores/valkey_socket.h"
+
 namespace schottky::exporter::valkey {
 
-struct Address {
-  std::string host;
-  std::string port;
-  std::string user;
-  std::string password;
-  std::string database;
-  std::string key;
-};
-
-// `location` is //[[USER]:PASSWORD@]HOST[:PORT]/KEY[?db=N].
-Address parse_address(std::string location);
+constexpr const char* kNeedsRoom = "It needs room for the old and the new export together.";
 
 // A command in the wire format, built in place: hiredis would copy and printf each argument.
 class Command {
@@ -50,6 +42,8 @@ class Connection {
   // If a cluster has the key on another node, `address` is changed to that one.
   explicit Connection(Address& address);
 
+  const std::string& name() const { return socket_->name(); }
+
   // Queues a command. receive() and flush() send what is queued.
   void send(const Command& command);
   void flush();
@@ -60,16 +54,22 @@ class Connection {
   // Reads outstanding replies until only `keep` are left.
   void drain(std::size_t keep = 0);
 
+  // Waits until all commands have run, whatever their replies.
+  void discard_replies();
+
   // Sends a command and returns its reply, after those of all earlier ones.
   Reply call(const Command& command, bool may_fail = false);
 
  private:
   void connect(const Address& address);
-  void check(int status) const;
+  void log_in(const Address& address);
+  Reply read_reply();
   void check_reply(const redisReply& reply) const;
 
-  std::unique_ptr<redisContext, decltype(&redisFree)> context_{nullptr, redisFree};
-  std::string name_;
+  std::unique_ptr<Socket> socket_;
+  std::unique_ptr<redisReader, decltype(&redisReaderFree)> reader_{nullptr, redisReaderFree};
+  std::string queued_;
+  std::size_t sent_ = 0;  // Of queued_.
   std::size_t outstanding_ = 0;
 };
 
