@@ -1,7 +1,8 @@
 #!/usr/bin/env bash
-# Usage: test/release/install.sh archive|clone
+# Usage: test/release/install.sh archive|clone [SUITE...]
 # Builds what is committed outside the checkout, as a user would, for the server of PG_CONFIG.
-# It compiles everything again, so .ci/run runs it and `make test` does not.
+# The suites run on that build. It compiles everything again, so .ci/run runs it and
+# `make test` does not.
 source test/lib.sh
 need_postgres
 
@@ -14,13 +15,14 @@ else
   git clone -q "file://$ROOT" "$work/schottky"
 fi
 
-quietly make -C "$work/schottky" -j "$JOBS"
+quietly make -C "$work/schottky" -j "$JOBS" WERROR=-Werror
 quietly make -C "$work/schottky" install DESTDIR="$work/root"
 [[ -f $work/root$("$PG_CONFIG" --includedir-server)/extension/schottky/kernel/schottky.h ]]
 
 # shellcheck disable=SC2016  # the backquotes are Markdown's
 sed -n '/^```sql$/,/^```$/{/^```/!p; /^```$/q}' README.md |
   EXTENSION_DIR=$work/schottky scripts/with-server psql -q -v ON_ERROR_STOP=1
+(($# == 1)) || EXTENSION_DIR=$work/schottky scripts/test "${@:2}"
 
 quietly make -C "$work/schottky" uninstall DESTDIR="$work/root"
 same '' "$(find "$work/root" -type f)"
