@@ -1,4 +1,4 @@
--- A definition for which 1.0.0 makes functions with two parameters of one name.
+-- A definition for which 1.0.0 makes functions with unnamed parameters, whose dump is not valid SQL.
 CREATE EXTENSION schottky;
 CREATE EXTENSION amcheck;
 SELECT schottky_define('bar_key', 'high int DESC, low int, bounds int, id int');
