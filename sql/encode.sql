@@ -18,7 +18,7 @@ SELECT schottky_key(schottky_asc(a) || schottky_desc(b)) = schottky_key(a, schot
        schottky_key(coalesce(schottky_asc(a), schottky_desc(a))) = schottky_key(1) AS in_coalesce,
        schottky_key(schottky_int4(a, direction)) = schottky_key(schottky_desc(1)) AS order_from_column,
        schottky_key(schottky_key(a)::schottky_field) = schottky_key(a) AS raw,
-       schottky_key(schottky_key(a)) <> schottky_key(a) AS bytea_is_a_value,
+       length(schottky_key(schottky_key(a))) > length(schottky_key(a)) AS bytea_is_a_value,
        length(schottky_asc(a)) = 5 AS casts_to_bytea
 FROM pairs;
 SELECT schottky_key(a, NULL::schottky_field) FROM pairs;

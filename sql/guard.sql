@@ -22,41 +22,43 @@ ALTER TYPE mood ADD VALUE 'mid' BEFORE 'hi';
 RESET session_replication_role;
 DROP INDEX days_key;
 
--- Each kind of store, and each way of reaching an encoder.
+-- Each kind of dependent, and each way of reaching an encoder.
 CREATE FUNCTION parsed(m mood) RETURNS bytea IMMUTABLE RETURN schottky_key(m);
-CREATE FUNCTION as_text(m anyelement) RETURNS bytea IMMUTABLE LANGUAGE sql AS 'SELECT public.schottky_key(m)';
-CREATE FUNCTION procedural(m mood) RETURNS bytea IMMUTABLE LANGUAGE plpgsql AS 'BEGIN RETURN test_guard.parsed(m); END';
+CREATE VIEW keyed_days AS SELECT parsed(mood) FROM days;
 CREATE FUNCTION unrelated(m mood) RETURNS bytea IMMUTABLE LANGUAGE plpgsql AS 'BEGIN RETURN enum_send(m); END';
 CREATE DOMAIN moods AS mood[];
 CREATE TYPE mood_range AS RANGE (subtype = mood);
 CREATE TYPE diary AS (page int, moods moods);
 
--- Makes a store, tries a change, and undoes both.
-CREATE FUNCTION outcome(store text, change text) RETURNS text LANGUAGE plpgsql AS $$
+-- Makes a dependent, tries a change, and undoes both.
+CREATE FUNCTION outcome(dependent text, change text) RETURNS text LANGUAGE plpgsql AS $$
 BEGIN
-  EXECUTE store;
+  EXECUTE dependent;
   EXECUTE change;
   RAISE 'allowed';
 EXCEPTION WHEN dependent_objects_still_exist OR raise_exception THEN
   RETURN coalesce(substring(SQLERRM FROM 'because (.*) depends'), SQLERRM);
 END $$;
 
-SELECT outcome(store, 'ALTER TYPE mood ADD VALUE ''mid'' BEFORE ''hi''') FROM unnest(ARRAY[
+SELECT outcome(dependent, 'ALTER TYPE mood ADD VALUE ''mid'' BEFORE ''hi''') FROM unnest(ARRAY[
   'ALTER TABLE days ADD key bytea GENERATED ALWAYS AS (schottky_key(schottky_desc(mood))) STORED',
   'CREATE TABLE by_mood (mood mood) PARTITION BY RANGE (schottky_key(mood))',
   'SELECT schottky_define(''mood_key'', ''id int, mood mood'')',
   'CREATE INDEX in_predicate ON days (id) WHERE int4send(id) > schottky_key(''hi''::mood)',
   'CREATE INDEX in_bounds ON days (((schottky_bounds('''', high => mood, low => NULL)).stop))',
   'CREATE INDEX in_row ON days (schottky_key(ROW(id, ROW(mood))))',
-  'CREATE INDEX in_whole_row ON days (schottky_key(days))',
+  'CREATE TABLE copies (LIKE days); CREATE INDEX in_whole_row ON copies (schottky_key(copies))',
   'CREATE INDEX in_range ON days (schottky_key(mood_multirange(mood_range(mood, NULL))))',
   'CREATE TABLE diaries (d diary[]); CREATE INDEX deep ON diaries (schottky_key(d))',
   'CREATE TABLE u (m mood, EXCLUDE (schottky_key(m) WITH =))',
   'CREATE INDEX through_parsed ON days (parsed(mood))',
-  'CREATE INDEX through_text ON days (as_text(mood))',
-  'CREATE INDEX through_plpgsql ON days (procedural(mood))',
+  'CREATE MATERIALIZED VIEW through_view AS TABLE keyed_days WITH NO DATA',
+  'ALTER TABLE days ADD key bytea, ALTER key SET DEFAULT schottky_key(''hi''::mood)',
+  'ALTER TABLE days ADD CONSTRAINT not_high CHECK (schottky_key(mood) <> ''\\x01'')',
+  'CREATE DOMAIN cheerful AS bytea CHECK (VALUE > schottky_key(''hi''::mood))',
+  'CREATE DOMAIN usual AS bytea DEFAULT schottky_key(''hi''::mood)',
   'CREATE INDEX ON days (unrelated(mood))',
-  'CREATE INDEX ON days (mood, schottky_key(id))']) AS store;
+  'CREATE INDEX ON days (mood, schottky_key(id))']) AS dependent;
 
 CREATE DOMAIN doomed AS int;
 CREATE TABLE parent (id int, code varchar(5), lost doomed);
@@ -74,7 +76,7 @@ SELECT change, outcome('CREATE INDEX of_holder ON holder (schottky_key(w))', cha
 SELECT outcome('CREATE TABLE views (v shown); CREATE INDEX of_view ON views (schottky_key(v))',
                'CREATE OR REPLACE VIEW shown AS SELECT 1 AS a, 2 AS b');
 
--- A store that could never work is refused before it has rows.
+-- A dependent that could never work is refused before it has rows.
 CREATE TABLE documents (body json);
 CREATE INDEX ON documents (schottky_key(body));
 
@@ -83,7 +85,7 @@ CREATE UNIQUE INDEX CONCURRENTLY built_concurrently ON days (substr(schottky_key
 ALTER TYPE mood ADD VALUE 'mid' BEFORE 'hi';
 DROP INDEX built_concurrently;
 
--- With no store the change passes, and keys that were folded into plans go with it.
+-- With no dependent the change passes, and keys that were folded into plans go with it.
 PREPARE folded AS SELECT schottky_key('hi'::mood), length(schottky_key('(1,)'::diary));
 CREATE FUNCTION folded() RETURNS bytea LANGUAGE plpgsql AS $$ BEGIN RETURN schottky_key('hi'::mood); END $$;
 EXECUTE folded;
@@ -116,6 +118,7 @@ ALTER EVENT TRIGGER schottky_ddl_start ENABLE ALWAYS;
 \set VERBOSITY default
 SELECT id FROM days WHERE schottky_key(mood) = schottky_key('hi'::mood);
 SELECT stale, reason FROM schottky_definitions WHERE name = 'mood_key';
+SET client_min_messages = error;
 SELECT schottky_refresh();
 SET enable_seqscan = off;
 SELECT id, key = schottky_key(mood) AS recomputed FROM days WHERE schottky_key(mood) = mood_key('hi');

@@ -10,3 +10,65 @@ COMMENT ON FUNCTION schottky_describe_key
 CREATE FUNCTION schottky_key_query(source text, key text, value text DEFAULT NULL) RETURNS text
   AS 'MODULE_PATHNAME' LANGUAGE c STABLE;
 COMMENT ON FUNCTION schottky_key_query IS 'as schottky_query, for an expression that is a key';
+
+-- The guard against stale keys
+
+-- Unlike a table, a materialized view is not published, and scripts that empty tables pass it by.
+CREATE FUNCTION schottky_list_premises(OUT subject text, OUT state text) RETURNS SETOF record
+  AS 'MODULE_PATHNAME' LANGUAGE c STABLE;
+COMMENT ON FUNCTION schottky_list_premises IS 'internal: the rows of schottky_premises';
+LOCK TABLE schottky_premises;
+CREATE MATERIALIZED VIEW schottky_premises_new AS SELECT * FROM schottky_list_premises();
+DROP TABLE schottky_premises;
+ALTER MATERIALIZED VIEW schottky_premises_new RENAME TO schottky_premises;
+COMMENT ON MATERIALIZED VIEW schottky_premises
+  IS 'internal: the collations and types that stored keys rest on, as they then were';
+
+CREATE FUNCTION schottky_record_dependents() RETURNS void AS 'MODULE_PATHNAME' LANGUAGE c;
+SELECT schottky_record_dependents();
+DROP FUNCTION schottky_record_dependents(), schottky_keep_row();
+
+CREATE FUNCTION schottky_release(type regtype) RETURNS void
+  AS 'MODULE_PATHNAME' LANGUAGE c STRICT;
+COMMENT ON FUNCTION schottky_release
+  IS 'lets the owner change a type whose keys may be stored where the catalogs do not show them';
+
+CREATE PROCEDURE schottky_refresh_by_table() AS 'MODULE_PATHNAME' LANGUAGE c;
+COMMENT ON PROCEDURE schottky_refresh_by_table IS 'as schottky_refresh, with a commit for each table';
+
+-- GRANT ON ALL fails on an object that its role has no privilege for. The refresh checks its caller.
+GRANT SELECT ON schottky_premises TO PUBLIC;
+GRANT EXECUTE ON FUNCTION schottky_refresh() TO PUBLIC;
+
+-- This keeps them from being sent to a shard that may collate otherwise.
+ALTER FUNCTION schottky_text(text, schottky_ordering) SUPPORT schottky_cast_support;
+ALTER FUNCTION schottky_bpchar(bpchar, schottky_ordering) SUPPORT schottky_cast_support;
+ALTER FUNCTION schottky_jsonb(jsonb, schottky_ordering) SUPPORT schottky_cast_support;
+
+-- A bounds function of 1.0.0 has an unnamed parameter if a field is named low, high or bounds, and
+-- its dump does not restore. No DDL can rename a parameter.
+DO $$
+DECLARE
+  called CONSTANT oid :=
+    'schottky_bounds_defined(bytea, "any", "any", schottky_ordering, text)'::regprocedure;
+  function oid;
+  names text[];
+  name text;
+BEGIN
+  FOR function, names IN
+    SELECT oid, proargnames FROM pg_catalog.pg_proc
+    WHERE oid IN (SELECT objid FROM pg_catalog.pg_depend
+                  WHERE classid = 'pg_catalog.pg_proc'::regclass::oid AND refclassid = classid
+                    AND refobjid = called)
+      AND ''::text = ANY (proargnames) AND pronargs >= 3 AND proargmodes IS NULL
+  LOOP
+    FOR i IN pg_catalog.cardinality(names) - 2 .. pg_catalog.cardinality(names) LOOP
+      CONTINUE WHEN names[i] <> ''::text;
+      name := (ARRAY['bounds', 'high', 'low'])[pg_catalog.cardinality(names) - i + 1];
+      WHILE name = ANY (names) LOOP name := name || '_'::text; END LOOP;
+      names[i] := name;
+    END LOOP;
+    UPDATE pg_catalog.pg_proc SET proargnames = names WHERE oid = function;
+  END LOOP;
+END
+$$;

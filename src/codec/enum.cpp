@@ -18,7 +18,9 @@ using premises::EnumLabel;
 // The ranks are fixed when the call site starts, so that all its keys agree with one another.
 class Enum final : public Codec {
  public:
-  explicit Enum(Oid type) : type_(type) { load(); }
+  Enum(Resolver& resolver, Oid type) : type_(type), resolver_(resolver.resumed()) {
+    load(resolver);
+  }
 
  private:
   struct Rank {
@@ -29,7 +31,7 @@ class Enum final : public Codec {
   void encode(Writer& out, Datum value) override {
     const Rank* found = find(DatumGetObjectId(value));
     if (found == nullptr) {
-      load();
+      load(resolver_);
       found = find(DatumGetObjectId(value));
       if (found == nullptr) return out.fail("an enum value has no label");
     }
@@ -38,7 +40,7 @@ class Enum final : public Codec {
 
   Datum decode(Reader& in) override {
     const uint32_t rank = kind::EnumRank::read(in);
-    if (rank >= in_order_.size()) load();
+    if (rank >= in_order_.size()) load(resolver_);
     in.require(rank < in_order_.size(), "an enum has no label of that rank");
     const EnumLabel& label = in_order_[rank];
     // As in the type's own input: a rollback would leave the value dangling in an index.
@@ -61,16 +63,16 @@ class Enum final : public Codec {
     return first->label == label ? first : nullptr;
   }
 
-  void load() {
+  void load(Resolver& resolver) {
     MemoryContext caller = MemoryContextSwitchTo(context_);
+    const Premise premise = {Premise::Kind::kEnum, type_};
     const std::span<EnumLabel> current = premises::enum_labels(type_);
     if (current.size() < in_order_.size() ||
         !std::ranges::equal(in_order_, current.first(in_order_.size()), {}, &EnumLabel::oid,
                             &EnumLabel::oid)) {
-      ereport(ERROR, errcode(ERRCODE_T_R_SERIALIZATION_FAILURE),
-              errmsg("enum type %s changed while its keys were in use", format_type_be(type_)),
-              errhint("Run the transaction again."));
+      premises::refuse_concurrent_change(premise);
     }
+    resolver.rely_on(premise, std::span<const EnumLabel>(current));
     const auto ranks = pg::make_array<Rank>(current.size());
     labels = pg::make_array<const char*>(current.size());
     for (uint32_t rank = 0; rank < current.size(); ++rank) {
@@ -84,6 +86,7 @@ class Enum final : public Codec {
   }
 
   Oid type_;
+  Resolver resolver_;
   MemoryContext context_ = CurrentMemoryContext;
   std::span<EnumLabel> in_order_;
   std::span<Rank> by_oid_;
@@ -92,9 +95,7 @@ class Enum final : public Codec {
 }  // namespace
 
 Codec* make_enum(Resolver& resolver, const Type& type) {
-  if (!type_is_enum(type.oid)) return nullptr;
-  resolver.rely_on({Premise::Kind::kEnum, type.oid});
-  return pg::make<Enum>(type.oid);
+  return type_is_enum(type.oid) ? pg::make<Enum>(resolver, type.oid) : nullptr;
 }
 
 }  // namespace schottky::codec

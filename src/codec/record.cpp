@@ -18,11 +18,11 @@ class Columns {
  public:
   Columns(Resolver& resolver, Oid type, int32 typmod) : type_(type), typmod_(typmod) {
     if (type != RECORDOID) {
-      resolver.rely_on({Premise::Kind::kComposite, type});
       named_ = lookup_type_cache(type, TYPECACHE_TUPDESC);
       version_ = named_->tupDesc_identifier;
     }
     descriptor_ = lookup_rowtype_tupdesc_copy(type, typmod);
+    if (type != RECORDOID) resolver.rely_on({Premise::Kind::kComposite, type}, descriptor_);
     values_ = pg::make_array<Datum>(descriptor_->natts).data();
     nulls_ = pg::make_array<bool>(descriptor_->natts).data();
     positions_ = pg::make_array<int>(descriptor_->natts).data();

@@ -127,6 +127,7 @@ Codec* Resolver::resolve(const Type& type, Oid comparison) {
                       kMaxTypeParts),
             errhint("Pass the parts that decide the order as separate fields."));
   }
+  if (type.oid == RECORDOID && type.typmod < 0) met_unknown_columns_ = true;
   Type base = type;
   base.oid = getBaseTypeAndTypmod(type.oid, &base.typmod);
   Codec* codec = resolve_base(base, comparison);
@@ -162,18 +163,25 @@ Codec* Resolver::resolve_base(const Type& type, Oid comparison) {
   return codec;
 }
 
-void Resolver::rely_on(const Premise& premise) {
-  if (purpose_ == Purpose::kDecode || purpose_ == Purpose::kCompare || premise.is_among(premises_))
-    return;
-  premises_ = lappend(premises_, pg::make<Premise>(premise));
-  hold_during_command(premise);
-  if (purpose_ == Purpose::kEncode) premise.require_current();
+bool Resolver::note(const Premise& premise) {
+  if (purpose_ == Purpose::kEncode || purpose_ == Purpose::kDecode) return true;
+  if (purpose_ != Purpose::kCompare && !premise.is_among(premises_)) {
+    premises_ = lappend(premises_, pg::make<Premise>(premise));
+  }
+  return false;
+}
+
+// Decoding needs no weights.
+void Resolver::rely_on(const Premise& of_library) {
+  if (note(of_library) && purpose_ == Purpose::kEncode) {
+    premises::use(of_library, of_library.state(), premises::Direction::kEncode);
+  }
 }
 
 Collation& Resolver::collation(Oid oid) {
   Collation& collation = Collation::get(oid);
   if (purpose_ == Purpose::kEncode || purpose_ == Purpose::kCompare) collation.require_usable();
-  if (!collation.bytewise()) rely_on({Premise::Kind::kCollation, oid});
+  if (const auto premise = Premise::of_collation(oid)) rely_on(*premise);
   return collation;
 }
 

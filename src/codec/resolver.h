@@ -2,7 +2,7 @@
 #pragma once
 
 #include "codec/codec.h"
-#include "premises/premise.h"
+#include "premises/usage.h"
 
 namespace schottky::codec {
 
@@ -12,7 +12,7 @@ inline constexpr int kMaxTypeNesting = 64;
 inline constexpr int kMaxTypeParts = 100'000;
 
 enum class Purpose : uint8_t {
-  kEncode,   // collations must pass their self-test, and no premise may be stale
+  kEncode,   // collations must pass their self-test, and premises are checked and remembered
   kDecode,   // values must be restorable, and get their typmods and domain checks
   kCompare,  // the bytes never leave the statement, so they rest on no premise
   kInspect,  // the codec is only looked at
@@ -27,8 +27,16 @@ class Resolver {
   // `comparison` is for a range's own operator class; others use the type's default one.
   Codec* resolve(const Type& type, Oid comparison = InvalidOid);
 
-  // The codec families call these for whatever their bytes rest on, before they read it.
-  void rely_on(const Premise& premise);
+  // The codec families call these for whatever their bytes rest on. `basis` is the labels or the
+  // columns of a type, as the codec has read them.
+  template <class Basis>
+  void rely_on(const Premise& premise, Basis basis) {
+    if (!note(premise)) return;
+    const bool encoding = purpose_ == Purpose::kEncode;
+    premises::use(premise, premises::State(basis),
+                  encoding ? premises::Direction::kEncode : premises::Direction::kDecode);
+  }
+  void rely_on(const Premise& of_library);
   Collation& collation(Oid oid);
 
   // A resolver for parts that only a value can reveal. It goes on at the present depth.
@@ -39,16 +47,21 @@ class Resolver {
   }
 
   Purpose purpose() const { return purpose_; }
-  // A list of Premise, without repeats.
+  // A list of Premise, without repeats, for kInspect and kSurvey.
   const List* premises() const { return premises_; }
+  // Whether there was an anonymous record whose columns only its values can show.
+  bool met_unknown_columns() const { return met_unknown_columns_; }
 
  private:
   Codec* resolve_base(const Type& type, Oid comparison);
+  // Returns whether the premise is being used, and not only looked at.
+  bool note(const Premise& premise);
 
   Purpose purpose_;
   List* premises_ = NIL;
   int depth_ = 0;
   int parts_ = 0;
+  bool met_unknown_columns_ = false;
 };
 
 // Raises an error for a width domain in a place where no declaration holds it to its width.

@@ -10,6 +10,7 @@ extern "C" {
 #include <utils/lsyscache.h>
 }
 
+#include "fields/layout.h"
 #include "fields/ordering.h"
 
 namespace schottky::fields {
@@ -52,18 +53,10 @@ bool joins_fields(const Expr* value) {
   return true;
 }
 
-// Where our || is not on the search path, bytea's takes its place, and gives other bytes.
-void refuse_bytea_concatenation(const Expr* value) {
-  if (type_of(value) != BYTEAOID || !joins_fields(value)) return;
-  ereport(ERROR, errcode(ERRCODE_DATATYPE_MISMATCH),
-          errmsg("fields joined by bytea's || would be encoded twice"),
-          errhint("Pass them as separate arguments, or put schottky's schema on the search path."));
-}
-
 FieldExpr bare_field(Expr* value, Oid type, Oid collation, Order order) {
   refuse_untyped(type);
   codec::refuse_unpinned_width(type);
-  refuse_bytea_concatenation(value);
+  refuse_joined_as_bytea(value);
   return {FieldSpec::of(type, collation, order), value};
 }
 
@@ -155,7 +148,7 @@ std::span<FieldExpr> key_fields(const FuncExpr* call) {
 }
 
 FieldExpr wrapped_field(const FuncExpr* call, Role role) {
-  Expr* value = argument(call, 0);
+  Expr* value = without_lone_coalesce(argument(call, 0));
   const Order order = role == Role::kDesc ? Order::kDescNullsFirst : Order::kAscNullsLast;
   if (role == Role::kSizedField) {
     return {{pg::width_domain_of_encoder(call->funcid), InvalidOid, order}, value};
@@ -260,6 +253,13 @@ Expr* without_lone_coalesce(Expr* value) {
   if (!IsA(value, CoalesceExpr)) return value;
   const List* choices = castNode(CoalesceExpr, value)->args;
   return list_length(choices) == 1 ? static_cast<Expr*>(linitial(choices)) : value;
+}
+
+void refuse_joined_as_bytea(const Expr* value) {
+  if (type_of(value) != BYTEAOID || !joins_fields(value)) return;
+  ereport(ERROR, errcode(ERRCODE_DATATYPE_MISMATCH),
+          errmsg("fields joined by bytea's || would be encoded twice"),
+          errhint("Pass them as separate arguments, or put schottky's schema on the search path."));
 }
 
 void refuse_encoded(const FieldSpec& spec) {

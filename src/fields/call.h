@@ -31,6 +31,9 @@ std::optional<FieldExpr> bounds_field(const FuncExpr* call);
 // COALESCE(x) is x.
 Expr* without_lone_coalesce(Expr* value);
 
+// Where our || is not on the search path, bytea's takes its place, and would give other bytes.
+void refuse_joined_as_bytea(const Expr* value);
+
 // Raises an error for a schottky_field, where a plain value is needed.
 void refuse_encoded(const FieldSpec& spec);
 

@@ -9,6 +9,7 @@ extern "C" {
 
 #include "fields/call.h"
 #include "fields/stored_sql.h"
+#include "pg/attempt.h"
 #include "pg/catalog.h"
 
 namespace schottky::fields {
@@ -26,6 +27,23 @@ const FuncExpr* returned_call(Oid function) {
   return value != nullptr && IsA(value, FuncExpr) ? castNode(FuncExpr, value) : nullptr;
 }
 
+Definition* read_definition(Oid function, const FuncExpr* decode) {
+  const Oid key_function = DatumGetObjectId(llast_node(Const, decode->args)->constvalue);
+  const FuncExpr* key = returned_call(key_function);
+  if (key == nullptr || !pg::is_key_function(key->funcid)) return nullptr;
+
+  const std::span<char*> names = parameter_names(key_function);
+  const std::span<FieldExpr> fields = key_fields(key);
+  if (fields.size() != names.size()) return nullptr;
+  codec::Resolver resolver(codec::Purpose::kInspect);
+  for (size_t i = 0; i < fields.size(); ++i) {
+    fields[i] = unwrap(fields[i]).value_or(fields[i]);
+    fields[i].name = names[i];
+    if (resolve(resolver, fields[i]).codec == nullptr) return nullptr;
+  }
+  return pg::make<Definition>(key_function, function, decode->funcresulttype, fields);
+}
+
 }  // namespace
 
 const char* Definition::name() const {
@@ -35,26 +53,20 @@ const char* Definition::name() const {
   return quote_qualified_identifier(schema, get_func_name(key_function));
 }
 
-// Its owner may have replaced either function with anything at all.
+// Its owner may have replaced either function with anything at all, and that must not
+// stop others from listing or dropping theirs.
 Definition* definition_decoded_by(Oid function) {
   const FuncExpr* decode = returned_call(function);
   if (decode == nullptr || decode->funcid < FirstNormalObjectId || decode->funcid != marker() ||
       !IsA(llast(decode->args), Const)) {
     return nullptr;
   }
-  const Oid key_function = DatumGetObjectId(llast_node(Const, decode->args)->constvalue);
-  const FuncExpr* key = returned_call(key_function);
-  if (key == nullptr || !pg::is_key_function(key->funcid)) return nullptr;
-
-  const std::span<char*> names = parameter_names(key_function);
-  const std::span<FieldExpr> fields = key_fields(key);
-  if (fields.size() != names.size()) return nullptr;
-  for (size_t i = 0; i < fields.size(); ++i) {
-    fields[i] = unwrap(fields[i]).value_or(fields[i]);
-    if (fields[i].spec.is_encoded_already()) return nullptr;
-    fields[i].name = names[i];
-  }
-  return pg::make<Definition>(key_function, function, decode->funcresulttype, fields);
+  Definition* definition = nullptr;
+  pg::attempt([&] {
+    if (isOtherTempNamespace(get_func_namespace(function))) return;
+    definition = read_definition(function, decode);
+  });
+  return definition;
 }
 
 List* all_definitions() {

@@ -24,7 +24,7 @@ struct Definition {
   const char* name() const;
 };
 
-// nullptr if the function is not a definition's decode function.
+// nullptr if the function is not a definition's decode function, or is another session's.
 Definition* definition_decoded_by(Oid function);
 
 // A list of Definition.

@@ -69,18 +69,6 @@ std::span<codec::Field> resolve(codec::Resolver& resolver, std::span<const Field
   return resolved;
 }
 
-Datum make_layout(std::span<const FieldExpr> fields) {
-  const auto specs = pg::make_array<FieldSpec>(fields.size());
-  std::ranges::transform(fields, specs.begin(), &FieldExpr::spec);
-  return PointerGetDatum(
-      pg::make_varlena({reinterpret_cast<const uint8_t*>(specs.data()), specs.size_bytes()}));
-}
-
-std::span<const FieldSpec> specs_in(Datum layout) {
-  const ByteView bytes = pg::bytes_of(PG_DETOAST_DATUM(layout));
-  return {reinterpret_cast<const FieldSpec*>(bytes.data()), bytes.size() / sizeof(FieldSpec)};
-}
-
 char* spell_type(const codec::Type& type) {
   char* name = format_type_with_typemod(type.oid, type.typmod);
   if (!OidIsValid(type.collation)) return name;

@@ -1,4 +1,4 @@
-// What decides a field's bytes, and the SQL type schottky_layout, which lists that for a key.
+// What decides a field's bytes.
 #pragma once
 
 #include "codec/key.h"
@@ -33,9 +33,6 @@ struct FieldExpr {
 
 codec::Field resolve(codec::Resolver& resolver, const FieldExpr& field);
 std::span<codec::Field> resolve(codec::Resolver& resolver, std::span<const FieldExpr> fields);
-
-Datum make_layout(std::span<const FieldExpr> fields);
-std::span<const FieldSpec> specs_in(Datum layout);
 
 // Such as: text COLLATE "C". Names are qualified as the search path requires.
 char* spell_type(const codec::Type& type);

@@ -1,6 +1,7 @@
 #include "fields/stored_sql.h"
 
 extern "C" {
+#include <catalog/pg_attrdef.h>
 #include <catalog/pg_rewrite.h>
 #include <funcapi.h>
 #include <rewrite/rewriteSupport.h>
@@ -30,6 +31,17 @@ std::span<char*> parameter_names(Oid function) {
   const size_t count = get_func_arg_info(row, &types, &names, &modes);
   ReleaseSysCache(row);
   return {names, names == nullptr ? 0 : count};
+}
+
+std::span<ColumnDefault> column_defaults(Oid table) {
+  pg::Vector<ColumnDefault> defaults;
+  ScanKeyData key = pg::oid_key(Anum_pg_attrdef_adrelid, table);
+  pg::scan_catalog(
+      AttrDefaultRelationId, AttrDefaultIndexId, {&key, 1}, [&](Relation catalog, HeapTuple row) {
+        void* tree = stringToNode(pg::text_in(catalog, row, Anum_pg_attrdef_adbin));
+        defaults.push({pg::form<FormData_pg_attrdef>(row).adnum, static_cast<Node*>(tree)});
+      });
+  return defaults.items();
 }
 
 Query* query_of_view(Oid view) {

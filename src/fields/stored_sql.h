@@ -16,6 +16,14 @@ Expr* returned_expression(Oid function);
 // Empty if they have none.
 std::span<char*> parameter_names(Oid function);
 
+struct ColumnDefault {
+  AttrNumber number;
+  Node* expression;
+};
+
+// The expressions of a table's defaults and generated columns. The table is not locked.
+std::span<ColumnDefault> column_defaults(Oid table);
+
 // Of a view or materialized view, which is not locked. nullptr if there is none.
 Query* query_of_view(Oid view);
 

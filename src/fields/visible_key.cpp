@@ -47,7 +47,7 @@ class KeyReader {
  public:
   VisibleKey read_key(Expr* value, const List* scopes) {
     key_.complete = read(value, scopes);
-    key_.fields = key_.fields.first(count_);
+    key_.fields = fields_.items();
     return key_;
   }
 
@@ -92,15 +92,14 @@ class KeyReader {
     List* arguments = expand_function_arguments(call->args, false, call->funcresulttype, function);
     ReleaseSysCache(function);
 
-    const size_t first = count_;
+    const size_t first = fields_.items().size();
     const bool complete =
         read(reinterpret_cast<Expr*>(substitute_arguments(pg::node(body), arguments)), scopes);
     // Of a definition, which has a parameter for each field.
     const std::span<char*> names = parameter_names(call->funcid);
-    if (names.size() == count_ - first) {
-      for (size_t i = 0; i < names.size(); ++i) {
-        if (key_.fields[first + i].name == nullptr) key_.fields[first + i].name = names[i];
-      }
+    const std::span<FieldExpr> added = fields_.items().subspan(first);
+    for (size_t i = 0; i < names.size() && names.size() == added.size(); ++i) {
+      if (added[i].name == nullptr) added[i].name = names[i];
     }
     return complete;
   }
@@ -160,13 +159,12 @@ class KeyReader {
 
   bool add(FieldExpr field, const List* scopes) {
     field.name = column_name(field.value, scopes);
-    pg::grow_array(key_.fields, count_ + 1);
-    key_.fields[count_++] = field;
+    fields_.push(field);
     return true;
   }
 
   VisibleKey key_;
-  size_t count_ = 0;
+  pg::Vector<FieldExpr> fields_;
   int steps_ = 0;
 };
 

@@ -127,10 +127,12 @@ class Script {
   }
 
   void add_bounds(size_t i) {
-    // A parameter goes without its name if an earlier field has taken it.
-    const auto unless_taken = [&](std::string_view name) {
-      const bool taken = std::ranges::count(fields_.first(i), name, &FieldExpr::name) > 0;
-      return taken ? "" : name.data();
+    // An earlier field may have taken the name. A dump of an unnamed parameter does not restore.
+    const auto unless_taken = [&](const char* name) {
+      while (std::ranges::count(fields_.first(i), std::string_view(name), &FieldExpr::name) > 0) {
+        name = psprintf("%s_", name);
+      }
+      return name;
     };
     const auto end = [&](size_t position) {
       const Oid field_type = fields_[i].spec.type;
@@ -184,7 +186,7 @@ SQL_FUNCTION(schottky_define) {
       fields::parse_declarations(TextDatumGetCString(PG_GETARG_DATUM(1)), true);
   check_declarations(declarations);
 
-  codec::Resolver resolver(codec::Purpose::kEncode);
+  codec::Resolver resolver(codec::Purpose::kCompare);
   const auto fields = pg::make_array<FieldExpr>(declarations.size());
   const auto decoded_types = pg::make_array<codec::Type>(declarations.size());
   for (size_t i = 0; i < fields.size(); ++i) {

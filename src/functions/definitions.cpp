@@ -9,6 +9,7 @@ extern "C" {
 
 #include "fields/descriptor.h"
 #include "pg/catalog.h"
+#include "premises/records.h"
 
 namespace schottky {
 namespace {
@@ -27,7 +28,7 @@ char* spell_fields(std::span<const fields::FieldExpr> fields) {
 char* explain_stale(const List* premises) {
   StringInfo reasons = makeStringInfo();
   for (const premises::Premise* premise : pg::each<premises::Premise>(premises)) {
-    if (!premise->is_stale()) continue;
+    if (!premises::records::is_stale(*premise)) continue;
     appendStringInfo(reasons, "%s%s", reasons->len > 0 ? " " : "", premise->explain_change());
   }
   return reasons->data;

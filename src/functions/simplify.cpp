@@ -20,6 +20,7 @@ extern "C" {
 #include <utils/lsyscache.h>
 }
 
+#include "fields/layout.h"
 #include "locale/collation.h"
 
 namespace schottky {
@@ -35,8 +36,11 @@ Node* value_for_layout(const fields::FieldExpr& field) {
     value = pg::node(castNode(RelabelType, value)->arg);
   }
   if (fits(value)) return value;
-  Node* cast = coerce_to_target_type(nullptr, value, exprType(value), wanted, -1,
-                                     COERCION_ASSIGNMENT, COERCE_IMPLICIT_CAST, -1);
+  // Anyone can write a layout, and the parser's casts of these need a query that is being parsed.
+  const Oid given = exprType(value);
+  if (get_typtype(given) == TYPTYPE_PSEUDO || get_typtype(wanted) == TYPTYPE_PSEUDO) return value;
+  Node* cast = coerce_to_target_type(nullptr, value, given, wanted, -1, COERCION_IMPLICIT,
+                                     COERCE_IMPLICIT_CAST, -1);
   if (cast == nullptr) return value;
   // As the parser would have, so that the call still matches an index.
   exprSetCollation(cast, type_is_collatable(wanted) ? field.spec.collation : InvalidOid);
@@ -79,6 +83,19 @@ void make_casts_explicit(const FuncExpr* call) {
   }
 }
 
+// A call with no layout carries no check value, so a shard could give other bytes unnoticed.
+// postgres_fdw never sends a COALESCE, and one of a single value changes nothing else.
+void keep_from_shards(const FuncExpr* call) {
+  auto* value = static_cast<Node*>(linitial(call->args));
+  if (IsA(value, CoalesceExpr)) return;
+  auto* fence = makeNode(CoalesceExpr);
+  fence->coalescetype = exprType(value);
+  fence->coalescecollid = exprCollation(value);
+  fence->args = list_make1(value);
+  fence->location = -1;
+  linitial(call->args) = fence;
+}
+
 // A collation key takes far longer than any other field, and so is worth a parallel plan.
 Node* estimate_cost(SupportRequestCost* request) {
   constexpr int kIcuOperators = 70;
@@ -113,13 +130,20 @@ SQL_FUNCTION(schottky_key_support) {
   }
   const FuncExpr* call = call_to_simplify(PG_GETARG_DATUM(0));
   Node* simplified = call == nullptr ? nullptr : simplify_key(call);
-  if (call != nullptr && simplified == nullptr) make_casts_explicit(call);
+  if (call != nullptr && simplified == nullptr) keep_from_shards(call);
   return PointerGetDatum(simplified);
 }
 
 // The arguments are the planner's own fresh copies, so they may be changed in place.
 SQL_FUNCTION(schottky_cast_support) {
-  if (const FuncExpr* call = call_to_simplify(PG_GETARG_DATUM(0))) make_casts_explicit(call);
+  const FuncExpr* call = call_to_simplify(PG_GETARG_DATUM(0));
+  if (call == nullptr) return PointerGetDatum(nullptr);
+  make_casts_explicit(call);
+  const pg::Role role = pg::role_of(call->funcid);
+  if (pg::is_wrapper(role) &&
+      fields::may_differ_between_servers(fields::wrapped_field(call, role).spec)) {
+    keep_from_shards(call);
+  }
   return PointerGetDatum(nullptr);
 }
 

@@ -1,12 +1,11 @@
 // Input and output of schottky_ordering and schottky_layout.
-#include "fields/field_spec.h"
+#include "fields/layout.h"
 
 extern "C" {
 #include <libpq/pqformat.h>
 }
 
 #include "fields/ordering.h"
-#include "fields/parse.h"
 
 namespace schottky {
 
@@ -28,23 +27,10 @@ SQL_FUNCTION(schottky_ordering_send) {
       pg::make_varlena(to_bytes(fields::format_ordering(fields::orders_in(PG_GETARG_DATUM(0))))));
 }
 
-SQL_FUNCTION(schottky_layout_in) {
-  const auto declarations = fields::parse_declarations(PG_GETARG_CSTRING(0), false);
-  const auto fields = pg::make_array<fields::FieldExpr>(declarations.size());
-  for (size_t i = 0; i < fields.size(); ++i) {
-    const auto& [name, type, order] = declarations[i];
-    fields[i].spec = fields::FieldSpec::of(type.oid, type.collation, order);
-  }
-  return fields::make_layout(fields);
-}
+SQL_FUNCTION(schottky_layout_in) { return fields::layout_from_text(PG_GETARG_CSTRING(0)); }
 
 SQL_FUNCTION(schottky_layout_out) {
-  StringInfo text = makeStringInfo();
-  for (const fields::FieldSpec& spec : fields::specs_in(PG_GETARG_DATUM(0))) {
-    appendStringInfo(text, "%s%s", text->len > 0 ? ", " : "",
-                     fields::spell_field({spec.type, -1, spec.collation}, spec.order));
-  }
-  return CStringGetDatum(text->data);
+  return CStringGetDatum(fields::spell_layout(PG_GETARG_DATUM(0)));
 }
 
 }  // namespace schottky

@@ -65,7 +65,7 @@ class Verifier : public DestReceiver {
 
  private:
   static std::span<codec::Field> resolve(const fields::SourceQuery& source) {
-    codec::Resolver resolver(codec::Purpose::kEncode);
+    codec::Resolver resolver(codec::Purpose::kCompare);
     return fields::resolve(resolver, source.fields);
   }
 

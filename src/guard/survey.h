@@ -1,11 +1,24 @@
-// Finds the premises of the keys that an expression computes, without running any of it.
+// Finds the premises of the keys that a stored expression computes, without running any of it.
 #pragma once
 
-#include "pg/postgres.h"
+#include "codec/resolver.h"
 
 namespace schottky::guard {
 
-// A list of premises::Premise. Raises an error for a call that could never give a key.
-const List* premises_of(Node* expression);
+struct Findings {
+  const List* premises = NIL;  // of premises::Premise
+  bool opaque = false;         // it may rest on more, as through a function kept as text
+
+  // `wanted` is a list of Premise.
+  bool rests_on_any(const List* wanted) const;
+  bool may_rest_on_any(const List* wanted) const { return opaque || rests_on_any(wanted); }
+};
+
+// Follows RETURN bodies, views, and the generated columns that a query reads. Under kInspect, it
+// raises an error for a type that has no key.
+Findings survey(Node* expression, codec::Purpose purpose = codec::Purpose::kSurvey);
+
+// For other people's objects, which may be broken. One that raises an error is opaque.
+Findings survey_leniently(Node* expression);
 
 }  // namespace schottky::guard

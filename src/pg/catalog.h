@@ -23,13 +23,21 @@ const Form& form(HeapTuple row) {
 
 // Calls visit(relation, row) for each row that matches. `index` may be InvalidOid.
 template <class Visit>
-void scan_catalog(Oid catalog, Oid index, std::span<ScanKeyData> keys, Visit visit) {
+void scan_catalog(Oid catalog, Oid index, std::span<ScanKeyData> keys, Visit visit,
+                  Snapshot snapshot = nullptr) {
   Relation relation = table_open(catalog, AccessShareLock);
-  SysScanDesc scan = systable_beginscan(relation, index, OidIsValid(index), nullptr,
+  SysScanDesc scan = systable_beginscan(relation, index, OidIsValid(index), snapshot,
                                         static_cast<int>(keys.size()), keys.data());
   while (HeapTuple row = systable_getnext(scan)) visit(relation, row);
   systable_endscan(scan);
   table_close(relation, AccessShareLock);
+}
+
+// A text column of a row that is being scanned, or nullptr for NULL.
+inline char* text_in(Relation relation, HeapTuple row, AttrNumber column) {
+  bool is_null = false;
+  const Datum value = heap_getattr(row, column, RelationGetDescr(relation), &is_null);
+  return is_null ? nullptr : TextDatumGetCString(value);
 }
 
 inline ScanKeyData oid_key(AttrNumber column, Oid value) {

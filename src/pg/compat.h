@@ -4,6 +4,7 @@
 #include "pg/postgres.h"
 
 extern "C" {
+#include <access/tableam.h>
 #include <catalog/pg_collation.h>
 #include <catalog/pg_database.h>
 #include <catalog/pg_proc.h>
@@ -14,6 +15,7 @@ extern "C" {
 #include <optimizer/cost.h>
 #include <utils/acl.h>
 #include <utils/rangetypes.h>
+#include <utils/snapmgr.h>
 #if PG_VERSION_NUM >= 170000
 #include <common/unicode_version.h>
 #endif
@@ -103,6 +105,16 @@ inline void run_to_end(QueryDesc* query) {
 #else
   ExecutorRun(query, ForwardScanDirection, 0, true);
 #endif
+}
+
+// Under the active snapshot. It makes no index entries.
+inline void update_row(Relation table, ItemPointer place, TupleTableSlot* row) {
+#if PG_VERSION_NUM >= 160000
+  TU_UpdateIndexes indexes = TU_None;
+#else
+  bool indexes = false;
+#endif
+  simple_table_tuple_update(table, place, row, GetActiveSnapshot(), &indexes);
 }
 
 inline AclResult check_execute_privilege(Oid function) {

@@ -20,8 +20,19 @@ extern "C" {
 namespace schottky::pg {
 namespace {
 
-// Creating, moving and dropping the extension all change pg_type.
-uint64_t type_changes = 1;
+Extension cached;
+uint32 field_type_hash = 0;
+uint64_t changes = 1;
+
+// Moving and dropping the extension change our own type. Creating it changes any.
+void on_type_change(Datum, int, uint32 hash) {
+  if (hash == 0 || hash == field_type_hash || !OidIsValid(cached.ledger)) ++changes;
+}
+
+// An update of the extension may replace the ledger.
+void on_relation_change(Datum, Oid relation) {
+  if (relation == cached.ledger || !OidIsValid(relation)) ++changes;
+}
 
 Oid find_schema() {
   Oid schema = InvalidOid;
@@ -56,19 +67,22 @@ Extension find_extension() {
 }  // namespace
 
 const Extension& extension() {
-  static Extension cached;
   static uint64_t cached_at = 0;
   static bool listening = false;
   if (!std::exchange(listening, true)) {
-    CacheRegisterSyscacheCallback(TYPEOID, [](Datum, int, uint32) { ++type_changes; }, 0);
+    CacheRegisterSyscacheCallback(TYPEOID, on_type_change, 0);
+    CacheRegisterRelcacheCallback(on_relation_change, 0);
   }
-  while (cached_at != type_changes) {
-    const uint64_t started_at = type_changes;
+  while (cached_at != changes) {
+    const uint64_t started_at = changes;
     cached = find_extension();
+    field_type_hash = GetSysCacheHashValue1(TYPEOID, ObjectIdGetDatum(cached.field_type));
     cached_at = started_at;
   }
   return cached;
 }
+
+Oid last_known_ledger() { return cached.ledger; }
 
 std::optional<size_t> width_of(Oid type) {
   while (type >= FirstNormalObjectId) {

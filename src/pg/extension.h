@@ -15,11 +15,13 @@ struct Extension {
   Oid field_type;
   Oid ordering_type;
   Oid layout_type;
-  Oid premises_table;
+  Oid ledger;
   std::array<Oid, kWidthNames.size()> width_domains;
 };
 
 const Extension& extension();
+// For invalidation callbacks, which must not read the catalogs.
+Oid last_known_ledger();
 
 // The index in kWidthNames of a width domain, or of one that `type` is built on.
 std::optional<size_t> width_of(Oid type);

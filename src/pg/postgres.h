@@ -68,6 +68,21 @@ void grow_array(std::span<T>& array, size_t count) {
   array = {static_cast<T*>(grown), count};
 }
 
+// An array that grows in the memory context of its first element.
+template <class T>
+class Vector {
+ public:
+  void push(const T& item) {
+    grow_array(room_, size_ + 1);
+    room_[size_++] = item;
+  }
+  std::span<T> items() const { return room_.first(size_); }
+
+ private:
+  std::span<T> room_;
+  size_t size_ = 0;
+};
+
 // Returns make(), which runs with `context` as the current memory context.
 template <class Make>
 auto in_context(MemoryContext context, Make make) {
@@ -118,6 +133,13 @@ struct each {  // NOLINT(readability-identifier-naming): reads as a function
  private:
   const List* list_;
 };
+
+// The elements of a List of OIDs, copied.
+inline std::span<Oid> oids(const List* list) {
+  const auto copy = make_array<Oid>(list_length(list));
+  for (size_t i = 0; i < copy.size(); ++i) copy[i] = list_nth_oid(list, static_cast<int>(i));
+  return copy;
+}
 
 // The contents of a detoasted bytea or text.
 inline std::span<const uint8_t> bytes_of(const varlena* value) {

@@ -17,7 +17,7 @@ struct Setting {
 // For SQL that we write: every other name in it is qualified.
 inline constexpr Setting kCatalogSearchPath = {"search_path", "pg_catalog, pg_temp"};
 
-// After an error, the end of the transaction restores the settings.
+// Whatever work() itself sets is undone as well. After an error, the rollback does that.
 template <class Work>
 void with_settings(std::initializer_list<Setting> settings, Work work) {
   const int level = NewGUCNestLevel();
@@ -25,7 +25,7 @@ void with_settings(std::initializer_list<Setting> settings, Work work) {
     set_config_option(name, value, PGC_USERSET, PGC_S_SESSION, GUC_ACTION_SAVE, true, 0, false);
   }
   work();
-  AtEOXact_GUC(true, level);
+  AtEOXact_GUC(false, level);
 }
 
 }  // namespace schottky::pg

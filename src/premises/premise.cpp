@@ -3,168 +3,142 @@
 extern "C" {
 #include <catalog/pg_type.h>
 #include <common/hashfn.h>
-#include <storage/lmgr.h>
-#include <utils/builtins.h>
+#include <mb/pg_wchar.h>
+#include <storage/lock.h>
 #include <utils/inval.h>
 #include <utils/lsyscache.h>
-#include <utils/memutils.h>
-#include <utils/plancache.h>
-#include <utils/syscache.h>
-#include <utils/typcache.h>
+#include <utils/snapmgr.h>
 }
 
 #include "locale/case_folding.h"
 #include "locale/collation.h"
-#include "pg/extension.h"
-#include "premises/enum_labels.h"
-#include "premises/registry.h"
+#include "pg/catalog.h"
+#include "pg/compat.h"
 
 namespace schottky::premises {
 namespace {
 
-using locale::case_folding_behaviour;
 using locale::Collation;
 
-// Of at most the first `count` labels: one added at the end changes no key.
-const char* enum_state(Oid type, size_t count) {
-  const std::span<EnumLabel> labels = enum_labels(type);
-  count = std::min(count, labels.size());
-  uint64 hash = 0;
-  for (const EnumLabel& label : labels.first(count)) {
-    hash = hash_bytes_uint32_extended(label.oid, hash);
+constexpr const char* kCaseFoldingSubject = "lower case";
+constexpr std::string_view kTypeLead = "type ";
+
+// Opening every collation would take seconds, so only those of the subject's locale are opened.
+std::optional<Premise> collation_of_subject(std::string_view subject) {
+  List* candidates = list_make1_oid(DEFAULT_COLLATION_OID);
+  pg::scan_catalog(CollationRelationId, InvalidOid, {}, [&](Relation catalog, HeapTuple row) {
+    const auto& collation = pg::form<FormData_pg_collation>(row);
+    if (collation.collencoding != -1 && collation.collencoding != GetDatabaseEncoding()) return;
+    const auto& [libc_column, other_column, rules] = pg::kLocaleOfCollation;
+    const char* name = pg::text_in(
+        catalog, row, collation.collprovider == COLLPROVIDER_LIBC ? libc_column : other_column);
+    if (name == nullptr) return;
+    const char* lead = psprintf("%s %s", collprovider_name(collation.collprovider), name);
+    if (subject == lead || subject.starts_with(psprintf("%s ", lead))) {
+      candidates = lappend_oid(candidates, collation.oid);
+    }
+  });
+  for (const Oid candidate : pg::oids(candidates)) {
+    if (subject == Collation::get(candidate).identity()) return Premise::of_collation(candidate);
   }
-  return psprintf("%zu labels %016llx", count, static_cast<unsigned long long>(hash));
+  return std::nullopt;
 }
 
-// Names, typmods and most domains change no key, and neither does varchar in place of text.
-const char* composite_state(Oid type) {
-  TupleDesc columns = lookup_rowtype_tupdesc_copy(type, -1);
-  StringInfo state = makeStringInfo();
-  for (int i = 0; i < columns->natts; ++i) {
-    const FormData_pg_attribute& column = *TupleDescAttr(columns, i);
-    if (column.attisdropped) continue;
-    const Oid base = getBaseType(column.atttypid);
-    appendStringInfo(state, "(%d %u", column.attnum, base == VARCHAROID ? TEXTOID : base);
-    if (const auto width = pg::width_of(column.atttypid)) {
-      appendStringInfo(state, " %s", pg::kWidthNames[*width]);
-    }
-    if (OidIsValid(column.attcollation) && !Collation::get(column.attcollation).bytewise()) {
-      const Collation& collation = Collation::get(column.attcollation);
-      appendStringInfo(state, " %s %d", collation.identity(), collation.deterministic() ? 1 : 0);
-    }
-    appendStringInfoChar(state, ')');
+// The server locks whole objects, with a sub-ID of 0, so this tag is ours alone.
+bool lock(const Premise& premise, LOCKMODE mode, bool wait) {
+  LOCKTAG tag;
+  if (premise.is_type()) {
+    SET_LOCKTAG_OBJECT(tag, MyDatabaseId, TypeRelationId, premise.oid, 1);
+  } else {
+    const char* subject = premise.subject();
+    SET_LOCKTAG_OBJECT(tag, MyDatabaseId, CollationRelationId,
+                       string_hash(subject, std::strlen(subject) + 1), 1);
   }
-  return state->data;
+  if (LockAcquire(&tag, mode, false, !wait) == LOCKACQUIRE_NOT_AVAIL) return false;
+  AcceptInvalidationMessages();
+  return true;
 }
-
-// The server does not know that a folded call rests on more than its arguments.
-class PlanWatch {
- public:
-  static void watch_enums() {
-    start();
-    enums_ = true;
-  }
-
-  static void watch_relation(Oid relation) {
-    start();
-    if (list_member_oid(relations_, relation)) return;
-    relations_ =
-        pg::in_context(TopMemoryContext, [&] { return lappend_oid(relations_, relation); });
-  }
-
- private:
-  static void start() {
-    static bool started = false;
-    if (std::exchange(started, true)) return;
-    CacheRegisterSyscacheCallback(
-        ENUMOID,
-        [](Datum, int, uint32) {
-          if (enums_) ResetPlanCache();
-        },
-        0);
-    CacheRegisterRelcacheCallback(
-        [](Datum, Oid relation) {
-          if (!OidIsValid(relation) || list_member_oid(relations_, relation)) ResetPlanCache();
-        },
-        0);
-  }
-
-  static inline bool enums_ = false;
-  static inline List* relations_ = NIL;
-};
-
-bool command_is_running = false;
 
 }  // namespace
+
+// C.UTF-8 has weights in glibc 2.28 and none from 2.35, so bytewise today is not bytewise for good.
+std::optional<Premise> Premise::of_collation(Oid collation) {
+  const Collation& opened = Collation::get(collation);
+  const std::string_view name = opened.locale();
+  const bool from_libc =
+      std::string_view(opened.provider()) == "libc" && name != "C" && name != "POSIX";
+  if (opened.bytewise() && !from_libc) return std::nullopt;
+  return Premise{Kind::kCollation, collation};
+}
+
+std::optional<Premise> Premise::of_type(Oid type) {
+  switch (get_typtype(type)) {
+    case TYPTYPE_ENUM: return Premise{Kind::kEnum, type};
+    case TYPTYPE_COMPOSITE: return Premise{Kind::kComposite, type};
+    default: return std::nullopt;
+  }
+}
+
+std::optional<Premise> Premise::of_subject(const char* subject) {
+  const std::string_view text = subject;
+  if (text == kCaseFoldingSubject) return Premise{Kind::kCaseFolding, InvalidOid};
+  if (text.starts_with(kTypeLead)) return of_type(atooid(subject + kTypeLead.size()));
+  return collation_of_subject(text);
+}
 
 bool Premise::is_among(const List* premises) const {
   for (const Premise* other : pg::each<Premise>(premises)) {
     if (*other == *this) return true;
+    const bool both_collations = kind == Kind::kCollation && other->kind == kind;
+    if (both_collations && std::strcmp(subject(), other->subject()) == 0) return true;
   }
   return false;
 }
+
+bool Premise::exists() const { return !is_type() || pg::exists(TYPEOID, oid); }
 
 const char* Premise::subject() const {
   switch (kind) {
     case Kind::kCollation: return Collation::get(oid).identity();
-    case Kind::kCaseFolding: return "lower case";
-    default: return psprintf("type %u", oid);
+    case Kind::kCaseFolding: return kCaseFoldingSubject;
+    default: return psprintf("%s%u", kTypeLead.data(), oid);
   }
 }
 
-const char* Premise::state() const {
+State Premise::state() const {
+  if (is_type()) InvalidateCatalogSnapshot();
   switch (kind) {
-    case Kind::kCollation: return Collation::get(oid).behaviour();
-    case Kind::kCaseFolding: return case_folding_behaviour();
-    case Kind::kEnum: return enum_state(oid, SIZE_MAX);
-    default: return composite_state(oid);
+    case Kind::kCollation: return State(Collation::get(oid).behaviour());
+    case Kind::kCaseFolding: return State(locale::case_folding_behaviour());
+    case Kind::kEnum: return State(enum_labels(oid, nullptr));
+    default: return State(columns_of(oid, nullptr));
   }
 }
 
-bool Premise::is_stale() const {
-  for (const char* recorded : pg::each<char>(registry::states_of(subject()))) {
-    const char* present =
-        kind == Kind::kEnum ? enum_state(oid, std::strtoul(recorded, nullptr, 10)) : state();
-    if (std::strcmp(recorded, present) != 0) return true;
+const char* Premise::describe() const {
+  switch (kind) {
+    case Kind::kCollation: {
+      const char* name = get_collation_name(oid);
+      return psprintf("collation \"%s\" (%s)", name == nullptr ? "" : name, subject());
+    }
+    case Kind::kCaseFolding: return "the lower-casing of citext";
+    default:
+      return psprintf("%stype %s", kind == Kind::kEnum ? "enum " : "",
+                      format_type_extended(oid, -1, FORMAT_TYPE_ALLOW_INVALID));
   }
-  return false;
 }
 
 const char* Premise::explain_change() const {
   switch (kind) {
-    case Kind::kCollation:
-      return psprintf("The weights of collation \"%s\" (%s) have changed.", get_collation_name(oid),
-                      subject());
+    case Kind::kCollation: return psprintf("The weights of %s have changed.", describe());
     case Kind::kCaseFolding: return "The database's rules for lower-casing citext have changed.";
-    case Kind::kEnum: return psprintf("Labels of enum type %s have moved.", format_type_be(oid));
-    default: return psprintf("The columns of type %s have changed.", format_type_be(oid));
+    case Kind::kEnum: return psprintf("Labels of %s have moved.", describe());
+    default: return psprintf("The columns of %s have changed.", describe());
   }
 }
 
-void Premise::require_current() const {
-  PlanWatch::watch_relation(pg::extension().premises_table);
-  if (kind == Kind::kEnum) PlanWatch::watch_enums();
-  if (kind == Kind::kComposite) PlanWatch::watch_relation(get_typ_typrelid(oid));
-
-  if (is_stale()) {
-    ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
-            errmsg("keys stored in this database are stale"),
-            errdetail_internal("%s", explain_change()),
-            errhint("Run SELECT schottky_refresh() as a superuser to rebuild them. A standby needs "
-                    "the same ICU and glibc locales as its primary."));
-  }
-}
-
-void Premise::hold() const {
-  if (kind == Kind::kEnum) LockDatabaseObject(TypeRelationId, oid, 0, ShareLock);
-  if (kind == Kind::kComposite) LockRelationOid(get_typ_typrelid(oid), AccessShareLock);
-}
-
-void note_command_start() { command_is_running = true; }
-void note_transaction_end() { command_is_running = false; }
-
-void hold_during_command(const Premise& premise) {
-  if (command_is_running) premise.hold();
-}
+void Premise::hold() const { lock(*this, ShareLock, true); }
+bool Premise::try_to_hold() const { return lock(*this, ShareLock, false); }
+void Premise::hold_for_change() const { lock(*this, ExclusiveLock, true); }
 
 }  // namespace schottky::premises

@@ -1,7 +1,7 @@
 // Things outside a value that the bytes of its key rest on, and that can change under stored keys.
 #pragma once
 
-#include "pg/postgres.h"
+#include "premises/state.h"
 
 namespace schottky::premises {
 
@@ -16,31 +16,32 @@ struct Premise {
   Kind kind;
   Oid oid;
 
+  // Each is empty where keys rest on nothing, as under "C" or for an integer.
+  static std::optional<Premise> of_collation(Oid collation);
+  static std::optional<Premise> of_type(Oid type);
+  // Empty if the database no longer has what the subject names.
+  static std::optional<Premise> of_subject(const char* subject);
+
   bool operator==(const Premise&) const = default;
-  // `premises` is a list of Premise.
+  // `premises` is a list of Premise. Collations with the same subject count as one.
   bool is_among(const List* premises) const;
   bool is_type() const { return kind == Kind::kEnum || kind == Kind::kComposite; }
+  bool exists() const;
 
-  // What the registry knows it by, and what the registry keeps of it.
+  // A name for it that pg_upgrade and RENAME leave alone.
   const char* subject() const;
-  const char* state() const;
-
-  // Whether stored keys were made under another state than the present one.
-  bool is_stale() const;
+  // As it is now. This waits for no lock, and does not trust the backend's caches.
+  State state() const;
+  // Such as: enum type mood
+  const char* describe() const;
   // A sentence on what has changed, for a premise that is stale.
   const char* explain_change() const;
 
-  // Raises an error if it is stale. From now on, a change to it also discards this backend's
-  // cached plans, into which keys may have been folded.
-  void require_current() const;
-
-  // Keeps other sessions from changing the type until the transaction ends.
+  // One lock puts the transactions that store keys in order with those that change the premise.
+  // Each lasts until the transaction ends, and brings the backend's caches up to date.
   void hold() const;
+  bool try_to_hold() const;
+  void hold_for_change() const;
 };
-
-// An index is built before its premises are recorded, and no change may slip in between.
-void note_command_start();
-void note_transaction_end();
-void hold_during_command(const Premise& premise);
 
 }  // namespace schottky::premises

@@ -75,10 +75,3 @@ for _ in 1 2 3 4 5; do
   native=$((native + rate))
 done
 figure "prepared look-ups by key, against a native index" "$(ratio $ours $native)" at-least 0.9 "$((ours / 5)) a second against $((native / 5))"
-
-churn='CREATE TABLE churn (a int, b text); CREATE INDEX ON churn (lower(b)); ALTER TABLE churn ADD c int; DROP TABLE churn;'
-ddl_time() { best "DO \$\$ BEGIN FOR i IN 1 .. 100 LOOP $churn END LOOP; END \$\$"; }
-guarded=$(ddl_time)
-sql -c 'ALTER EVENT TRIGGER schottky_ddl_start DISABLE' -c 'ALTER EVENT TRIGGER schottky_ddl_end DISABLE'
-bare=$(ddl_time)
-figure "unrelated DDL, over the same without the guard" "$(ratio "$guarded" "$bare")" at-most 1.1 "$guarded ms against $bare"

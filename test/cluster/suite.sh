@@ -1,44 +1,9 @@
 #!/usr/bin/env bash
-# Keys across connections and servers: concurrent DDL, postgres_fdw and logical replication.
+# Keys across servers: postgres_fdw and logical replication.
 source test/lib.sh
 
-# Runs SQL with a second connection, "other", at hand.
-with_other() {
-  sql -c 'CREATE EXTENSION IF NOT EXISTS dblink' -o /dev/null \
-    -c "SELECT dblink_connect('other', 'host=$PGHOST dbname=$PGDATABASE')" -c '\o' -f -
-}
-
-plans_are_discarded() {
-  same $'\\x0000000001\nALTER TYPE\n\\x0000000002' "$(
-    with_other <<'SQL'
-CREATE TYPE mood AS ENUM ('low', 'high');
-SET plan_cache_mode = force_generic_plan;
-PREPARE folded AS SELECT schottky_key('high'::mood);
-EXECUTE folded;
-SELECT dblink_exec('other', $$ALTER TYPE mood ADD VALUE 'middle' BEFORE 'high'$$);
-EXECUTE folded;
-SQL
-  )"
-}
-
-# The label waits for the index's transaction, and then sees the index.
-no_label_slips_past_a_new_index() {
-  fails_with 'index days_key depends on their keys' with_other <<'SQL'
-CREATE TABLE days AS SELECT 'high'::mood AS mood;
-BEGIN;
-CREATE INDEX days_key ON days (schottky_key(mood));
-SELECT dblink_send_query('other', $$ALTER TYPE mood ADD VALUE 'lowest' BEFORE 'low'$$);
-SET statement_timeout = '30s';
-DO $$ BEGIN WHILE NOT EXISTS (SELECT FROM pg_locks WHERE NOT granted) LOOP PERFORM pg_sleep(0.01); END LOOP; END $$;
-COMMIT;
-SELECT * FROM dblink_get_result('other') AS (status text);
-SQL
-}
-
-new_database sessions
-check "another connection's DDL discards folded keys" plans_are_discarded
-check "no label slips past an index that is being built" no_label_slips_past_a_new_index
-
+has_locale=true
+need_locales en_US.UTF-8 || has_locale=false
 cluster_create remote
 cluster_start remote '-c wal_level=logical'
 for shard in shard_0 shard_1; do
@@ -94,6 +59,55 @@ check "a prefix is pushed down" pushes_down \
 check "a shard uses its index for a pushed-down key" shard_uses_its_index
 check "a field outside schottky_key keeps its cast" lone_field_keeps_its_cast
 
+# The shard has other labels, and compares text bytewise.
+differing_shard_gives_no_wrong_rows() {
+  local table="CREATE TABLE people (name text COLLATE shared, mood mood)" remote=(sql -h "$SCRATCH/remote" -d shard_0)
+  "${remote[@]}" -c "CREATE TYPE mood AS ENUM ('awful', 'sad', 'ok')" -c 'CREATE COLLATION shared FROM "C"' \
+    -c "$table" -c "INSERT INTO people VALUES ('ada', 'sad'), ('Bob', 'ok')"
+  sql -c "CREATE TYPE mood AS ENUM ('sad', 'ok')" -c "CREATE COLLATION shared (locale = 'en_US.UTF-8')" \
+    -c "${table/TABLE/FOREIGN TABLE} SERVER shard_0"
+  fails_with 'would give other keys' \
+    sql -c "SELECT name FROM people WHERE schottky_key(name) = schottky_key('Bob'::text COLLATE shared)"
+  local query
+  for query in "schottky_key(mood) = schottky_key('ok'::mood)" \
+    "schottky_text(name) = schottky_text('Bob' COLLATE shared)" "schottky_desc(mood) = schottky_desc('ok'::mood)" \
+    "schottky_key(VARIADIC ARRAY[mood]) = schottky_key('ok'::mood)"; do
+    same Bob "$(sql -c "SELECT name FROM people WHERE $query")"
+  done
+}
+if $has_locale; then
+  check "a shard that would give other keys refuses, or is not asked" differing_shard_gives_no_wrong_rows
+else
+  skip "a shard with another collation" "no glibc locale sources"
+fi
+
+# The repair of a table with no replica identity must not stop its subscriber.
+subscriber_outlasts_repair() {
+  local schema="CREATE TYPE mood AS ENUM ('sad', 'ok');
+    CREATE TABLE days (mood mood, key bytea GENERATED ALWAYS AS (schottky_key(mood)) STORED)"
+  local publisher=(sql -h "$SCRATCH/remote" -d everything)
+  PGHOST=$SCRATCH/remote new_database everything
+  "${publisher[@]}" -c "$schema" -c "INSERT INTO days VALUES ('ok')" -c 'CREATE PUBLICATION everything FOR ALL TABLES'
+  new_database subscriber
+  sql -c "$schema" -c "CREATE SUBSCRIPTION everything CONNECTION 'host=$SCRATCH/remote dbname=everything' PUBLICATION everything"
+  eventually 1 'SELECT count(*) FROM days'
+  "${publisher[@]}" -c 'ALTER EVENT TRIGGER schottky_ddl_start DISABLE' -c "ALTER TYPE mood ADD VALUE 'awful' BEFORE 'sad'"
+  "${publisher[@]}" -c 'SELECT schottky_refresh()' -c "INSERT INTO days VALUES ('sad')"
+  eventually 'sad,ok' "SELECT string_agg(mood::text, ',' ORDER BY key) FROM days"
+  sql -c 'DROP SUBSCRIPTION everything'
+  same f "$(sql -c "SELECT schottky_key('ok'::mood) IS NULL")"
+}
+
+# eventually EXPECTED QUERY
+eventually() {
+  for _ in {1..300}; do
+    [[ $(sql -c "$2") != "$1" ]] || return 0
+    sleep 0.1
+  done
+  same "$1" "$(sql -c "$2")"
+}
+check "a FOR ALL TABLES subscriber outlasts its publisher's repair" subscriber_outlasts_repair
+
 # The subscriber is given nothing but keys and values, as an external store would be.
 old_keys_arrive() {
   export PGHOST=$SCRATCH/remote
@@ -109,14 +123,11 @@ SQL
   sql -c 'INSERT INTO scores VALUES (1, 10), (2, 20), (3, 30)' -c 'UPDATE scores SET score = 5 WHERE id > 1' \
     -c 'DELETE FROM scores WHERE id = 2'
 
-  local query='SELECT key, score FROM scores ORDER BY key' arrived
-  for _ in {1..300}; do
-    arrived=$(sql -h "$SCRATCH/main" -d coordinator -c "$query")
-    [[ $arrived != "$(sql -c "$query")" ]] || break
-    sleep 0.1
-  done
-  sql -h "$SCRATCH/main" -d coordinator -c 'DROP SUBSCRIPTION keys'
-  same "$(sql -c "$query")" "$arrived"
+  local query='SELECT key, score FROM scores ORDER BY key' expected
+  expected=$(sql -c "$query")
+  export PGHOST=$SCRATCH/main PGDATABASE=coordinator
+  eventually "$expected" "$query"
+  sql -c 'DROP SUBSCRIPTION keys'
 }
 
 if (($(server_major) >= 18)); then

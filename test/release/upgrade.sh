@@ -232,8 +232,7 @@ PGDATABASE=bars
 check "before the update: fields named high, low and bounds work" bars_are_whole
 check "the update of such a definition gives the catalog of a fresh installation" updates
 check "after the update: fields named high, low and bounds work" bars_are_whole
-skip "after the update: such a definition can be restored" "the update does not mend it"
-dropdb bars
+check "after the update: such a definition can be restored" dumps_and_restores bars_are_whole
 
 # Here the new library has written nothing yet, so all that it knows comes from the release.
 PGDATABASE=untouched
@@ -246,4 +245,6 @@ PGHOST=$SCRATCH/moved
 check "after pg_upgrade: changed weights are noticed" guards_weights
 check "after pg_upgrade: changes to keyed types are refused" guards_types
 check "after pg_upgrade: stored keys are whole" keys_are_whole
+PGDATABASE=bars
+check "after pg_upgrade: fields named high, low and bounds work" bars_are_whole
 cluster_stop moved

@@ -106,6 +106,30 @@ else
   skip "changed weights" "no glibc locale sources"
 fi
 
+# C.UTF-8 has weights in glibc 2.28, and none from 2.35.
+c_utf8_is_guarded() {
+  local old_glibc query="SELECT s FROM words WHERE schottky_key(s) = schottky_key('b'::text COLLATE c_utf8)"
+  old_glibc=$(conda_env glibc-2.28 "sysroot_$CONDA_PLATFORM=2.28")
+  export LOCPATH=$SCRATCH/c_locales
+  mkdir "$LOCPATH"
+  localedef -i C -f UTF-8 "$LOCPATH/C.UTF-8"
+  cluster_create c_utf8
+  cluster_start c_utf8
+  use c_utf8
+  sql -c 'CREATE EXTENSION schottky' -c "CREATE COLLATION c_utf8 (locale = 'C.UTF-8')" \
+    -c "CREATE TABLE words AS SELECT unnest('{a,b}'::text[]) COLLATE c_utf8 AS s" \
+    -c 'CREATE INDEX ON words (schottky_key(s))'
+  cp "$old_glibc"/*/sysroot/usr/lib/locale/C.utf8/LC_COLLATE "$LOCPATH/C.UTF-8/"
+  fails_with "$stale" sql -c "$query"
+  same b "$(sql -o /dev/null -c 'SELECT schottky_refresh()' -c '\o' -c 'SET enable_seqscan = off' -c "$query")"
+  cluster_stop c_utf8
+}
+if command -v micromamba >/dev/null && [[ -f /usr/share/i18n/locales/C ]]; then
+  check "C.UTF-8 is guarded across glibc versions" c_utf8_is_guarded
+else
+  skip "C.UTF-8 across glibc versions" "needs micromamba and the glibc locale sources"
+fi
+
 if [[ -n ${OLD_PG_CONFIG:-} ]]; then
   old_bin=$(PG_CONFIG=$OLD_PG_CONFIG stage_server)
   SERVER_BIN=$old_bin fill old "provider = icu, locale = 'sv'"
