@@ -8,6 +8,10 @@ namespace schottky::library {
 namespace {
 
 class Bytea final : public Codec {
+ public:
+  Bytea() { flat = Flat::kBytes; }
+
+ private:
   void write(Writer& out, const Value& value) const override {
     kind::Bytes::write(out, held<ByteView>(value));
   }
@@ -54,21 +58,13 @@ class Bits final : public Codec {
 template <Kind K>
 class Octets final : public Codec {
  public:
-  Octets(std::string_view pattern, const char* expected) : pattern_(pattern), expected_(expected) {}
+  Octets(std::string_view pattern, const char* expected) : pattern_(pattern), expected_(expected) {
+    if (std::is_same_v<K, kind::Uuid>) flat = Flat::kUuid;
+  }
 
  private:
-  void write(Writer& out, const Value& value) const override {
-    const ByteView given = held<ByteView>(value);
-    if (given.size() != K::kPayloadSize) refuse_held_type();
-    typename K::Value octets;
-    std::copy_n(given.begin(), octets.size(), octets.begin());
-    K::write(out, octets);
-  }
-  Value read(Reader& in, Arena&) const override {
-    const Buffer octets = in.allocate<uint8_t>(K::kPayloadSize);
-    std::ranges::copy(K::read(in), octets.begin());
-    return ByteView(octets);
-  }
+  void write(Writer& out, const Value& value) const override { PlainOctets<K>::write(out, value); }
+  Value read(Reader& in, Arena&) const override { return PlainOctets<K>::read(in); }
 
   void print(const Value& value, std::string& out) const override {
     const uint8_t* next = held<ByteView>(value).data();

@@ -8,8 +8,12 @@
 
 namespace schottky::library {
 
-// The commonest layouts. A key made of these alone needs no call for each field.
-enum class Flat : uint8_t { kNo, kInt8, kInt4, kTimestamp, kDate, kUtf8 };
+// Which of the inlined forms of flat.h does what a codec's write() and read() do.
+// clang-format off
+enum class Flat : uint8_t {
+  kNo, kBool, kInt2, kInt4, kInt8, kFloat4, kFloat8, kDate, kTimestamp, kUuid, kBytes, kText
+};
+// clang-format on
 
 [[noreturn]] void refuse_held_type();
 [[noreturn]] void refuse_range();

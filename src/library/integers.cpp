@@ -47,9 +47,8 @@ struct BoolForm {
   }
 };
 
-// to_jsonb puts oid and xid8 in quotes.
 template <class K, class H = int64_t>
-struct QuotedInteger {
+struct Digits {
   using Kind = K;
   using Held = H;
   static constexpr const char* kExpected = "a whole number";
@@ -71,8 +70,21 @@ struct QuotedInteger {
 };
 
 template <class K, class H = int64_t>
-struct Integer : QuotedInteger<K, H> {
+struct Integer : Digits<K, H> {
   static void print_json(H number, std::string& out) { Integer::print(number, out); }
+};
+
+// oid and xid8, which to_jsonb puts in quotes.
+template <class K, class H = int64_t>
+struct Identifier : Digits<K, H> {
+  static constexpr const char* kExpected = "a whole number with no leading zero";
+
+  // Some servers would read the digits as octal.
+  static H parse(Scanner& in) {
+    in.take("+");
+    in.require(in.peek() != '+' && (in.peek() != '0' || in.rest().size() == 1));
+    return Digits<K, H>::parse(in);
+  }
 };
 
 struct LsnForm {
@@ -186,10 +198,10 @@ class Char final : public Codec {
 
 }  // namespace
 
-CodecPointer make_bool(Layout&) { return make_scalar<BoolForm>(); }
+CodecPointer make_bool(Layout&) { return make_scalar<BoolForm>(Flat::kBool); }
 CodecPointer make_char(Layout&) { return std::make_unique<Char>(); }
 CodecPointer make_int1(Layout&) { return make_scalar<Integer<kind::Int8>>(); }
-CodecPointer make_int2(Layout&) { return make_scalar<Integer<kind::Int16>>(); }
+CodecPointer make_int2(Layout&) { return make_scalar<Integer<kind::Int16>>(Flat::kInt2); }
 CodecPointer make_int4(Layout&) { return make_scalar<Integer<kind::Int32>>(Flat::kInt4); }
 CodecPointer make_int8(Layout&) { return make_scalar<Integer<kind::Int64>>(Flat::kInt8); }
 CodecPointer make_int16(Layout&) { return make_scalar<Integer<kind::Int128, WideInteger>>(); }
@@ -197,8 +209,8 @@ CodecPointer make_uint1(Layout&) { return make_scalar<Integer<kind::Uint8>>(); }
 CodecPointer make_uint2(Layout&) { return make_scalar<Integer<kind::Uint16>>(); }
 CodecPointer make_uint4(Layout&) { return make_scalar<Integer<kind::Uint32>>(); }
 CodecPointer make_uint8(Layout&) { return make_scalar<Integer<kind::Uint64, WideInteger>>(); }
-CodecPointer make_oid(Layout&) { return make_scalar<QuotedInteger<kind::Uint32>>(); }
-CodecPointer make_xid8(Layout&) { return make_scalar<QuotedInteger<kind::Uint64, WideInteger>>(); }
+CodecPointer make_oid(Layout&) { return make_scalar<Identifier<kind::Uint32>>(); }
+CodecPointer make_xid8(Layout&) { return make_scalar<Identifier<kind::Uint64, WideInteger>>(); }
 CodecPointer make_lsn(Layout&) { return make_scalar<LsnForm>(); }
 CodecPointer make_money(Layout&) { return make_scalar<MoneyForm>(Flat::kInt8); }
 CodecPointer make_tid(Layout&) { return make_scalar<TidForm>(); }

@@ -1,6 +1,8 @@
 // jsonb, whose value is its text.
 #include "../kernel/jsonb.h"
 
+#include <map>
+
 #include "../kernel/decimal_text.h"
 #include "families.h"
 
@@ -87,15 +89,14 @@ class Jsonb final : public Codec {
 
   // Of members with one name, the last counts.
   void write_object(Writer& out, const Json& object) const {
-    using Pair = std::pair<std::string, const Json*>;
-    std::vector<Pair> pairs;
+    const auto in_storage_order = [](std::string_view left, std::string_view right) {
+      return is_stored_before(to_bytes(left), to_bytes(right));
+    };
+    std::map<std::string, const Json*, decltype(in_storage_order)> pairs;
     std::string room;
-    for (auto member = object.members.rbegin(); member != object.members.rend(); ++member) {
-      pairs.emplace_back(to_text(encoding_.from_utf8(member->name, room)), &*member);
+    for (const Json& member : object.members) {
+      pairs[std::string(to_text(encoding_.from_utf8(member.name, room)))] = &member;
     }
-    std::ranges::stable_sort(pairs, is_stored_before,
-                             [](const Pair& pair) { return to_bytes(pair.first); });
-    pairs.erase(std::ranges::unique(pairs, {}, &Pair::first).begin(), pairs.end());
 
     jsonb::start_container(out, jsonb::kObject, pairs.size(), false);
     for (const auto& [name, value] : pairs) {

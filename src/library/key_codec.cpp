@@ -2,13 +2,12 @@
 
 #include "../kernel/prefix.h"
 #include "descriptor.h"
-#include "encoding.h"
+#include "flat.h"
 
 namespace schottky::library {
 namespace {
 
-[[noreturn]] void blame(const Descriptor& key, size_t index, const Error& error) {
-  if (index == key.fields.size()) throw error;
+[[noreturn, gnu::noinline]] void blame(const Descriptor& key, size_t index, const Error& error) {
   throw Error(error.fault(), "field " + std::to_string(index + 1) + " (" + key.names[index] +
                                  "): " + error.what());
 }
@@ -30,7 +29,7 @@ void require_room(const Descriptor& key, size_t count) {
 }
 
 class FaultThrower final : public Reader::Listener {
-  void on_fault(const char* reason, size_t offset) const override {
+  [[gnu::noinline]] void on_fault(const char* reason, size_t offset) const override {
     throw Error(Fault::kKey,
                 "malformed key at byte offset " + std::to_string(offset) + ": " + reason +
                     "; check that the key is of this descriptor, and has no export prefix");
@@ -38,30 +37,10 @@ class FaultThrower final : public Reader::Listener {
 };
 constexpr FaultThrower kFaultThrower;
 
-// These two do what the write() and read() of a codec with that flat form do.
-void write_flat(Writer& out, Flat form, const Value& value) {
-  switch (form) {
-    case Flat::kInt8: return kind::Int64::write(out, held<int64_t>(value));
-    case Flat::kInt4: return kind::Int32::write(out, narrowed<int32_t>(held<int64_t>(value)));
-    case Flat::kTimestamp: return kind::Timestamp::write(out, held<int64_t>(value));
-    case Flat::kDate: return kind::Date::write(out, narrowed<int32_t>(held<int64_t>(value)));
-    default:
-      const std::string_view text = held<std::string_view>(value);
-      if (!is_utf8(to_bytes(text))) refuse_utf8();
-      return kind::String::write(out, text);
-  }
-}
-
-void read_flat(Reader& in, Flat form, Value& value) {
-  switch (form) {
-    case Flat::kInt8: value.emplace<int64_t>(kind::Int64::read(in)); return;
-    case Flat::kInt4: value.emplace<int64_t>(kind::Int32::read(in)); return;
-    case Flat::kTimestamp: value.emplace<int64_t>(kind::Timestamp::read(in)); return;
-    case Flat::kDate: value.emplace<int64_t>(kind::Date::read(in)); return;
-    default:
-      const std::string_view text = value.emplace<std::string_view>(kind::String::read(in));
-      in.require(is_utf8(to_bytes(text)), kInvalidText);
-  }
+// Has `use` compiled once for each direction, so that the mask of a payload is a constant.
+auto with_direction(Order order, auto use) {
+  return is_descending(order) ? use(make_order(true, is_nulls_first(order)))
+                              : use(make_order(false, is_nulls_first(order)));
 }
 
 // A writer or reader that no codec sees stays in registers, hence the two versions of each.
@@ -73,37 +52,52 @@ template <bool kFlat>
     for_fields(key, values.size(), [&](size_t index) {
       const Field& field = fields[index];
       if (values[index].is_null()) return out.null_field(field.order);
-      out.field(field.order, [&] {
-        if constexpr (kFlat) return write_flat(out, field.flat, values[index]);
-        field.codec->write(out, values[index]);
+      with_direction(field.order, [&](Order order) {
+        out.field(order, [&] {
+          if (!kFlat && field.flat == Flat::kNo) return field.codec->write(out, values[index]);
+          with_flat(field.flat, [&](auto form) { form.write(out, values[index]); });
+        });
       });
       if (out.fault() != nullptr) refuse_value(out.fault());
     });
   });
 }
 
-// Returns how many fields it read.
+// Returns how many fields it read. There is room for all in `values`.
 template <bool kFlat>
 [[gnu::flatten]] size_t read_fields(const Descriptor& key, ByteView bytes, bool is_prefix,
-                                    std::span<Value> values, Buffer scratch, Arena& arena) {
-  const Field* const fields = key.fields.data();
+                                    Value* values, Buffer scratch, Arena& arena) {
   Reader in(bytes, scratch, &kFaultThrower);
-  size_t count = values.size();
-  for_fields(key, values.size(), [&](size_t index) {
-    if (is_prefix && in.remaining() == 0) {
-      count = std::min(count, index);
-      return;
+  Value* value = values;
+  try {
+    for (const Field& field : key.fields) {
+      if (in.remaining() == 0 && is_prefix) break;
+      // Each value is made in place, since copying what was only just stored stalls the processor.
+      const auto read_flat = [&] {
+        with_flat(field.flat, [&](auto form) { new (value) Value(form.read(in)); });
+      };
+      const auto read_other = [&] { new (value) Value(field.decoder().read(in, arena)); };
+      const bool present = with_direction(field.order, [&](Order order) {
+        return kFlat || field.flat != Flat::kNo ? in.field(order, read_flat)
+                                                : in.field(order, read_other);
+      });
+      if (!present) new (value) Value();
+      ++value;
     }
-    const Field& field = fields[index];
-    const bool present = in.field(field.order, [&] {
-      if constexpr (kFlat) return read_flat(in, field.flat, values[index]);
-      std::construct_at(&values[index], field.decoder().read(in, arena));
-    });
-    if (!present) values[index].emplace<std::monostate>();
-  });
+  } catch (const Error& error) {
+    blame(key, value - values, error);
+  }
   in.require(in.remaining() == 0, "bytes are left over");
-  return count;
+  return value - values;
 }
+
+[[gnu::noinline]] size_t read_any_fields(const Descriptor& key, ByteView bytes, bool is_prefix,
+                                         Value* values, Buffer scratch, Arena& arena) {
+  arena.clear();
+  return read_fields<false>(key, bytes, is_prefix, values, scratch, arena);
+}
+
+[[gnu::noinline, gnu::cold]] void grow(auto& vector, size_t size) { vector.resize(size); }
 
 // Every field starts with 00 or 01, so 02 ends even the empty prefix.
 std::string end_of(std::string prefix) {
@@ -126,16 +120,17 @@ ByteView KeyCodec::encode(Values values, Workspace& work) const {
                   : write_fields<false>(key, values, work.key_);
 }
 
-KeyCodec::Values KeyCodec::decode(ByteView bytes, Workspace& work, Extent extent) const {
-  // Nothing grows when it is unescaped, but a UUID takes its room before it is known to be whole.
-  constexpr size_t kSlack = kind::Uuid::kPayloadSize;
+[[gnu::flatten]] KeyCodec::Values KeyCodec::decode(ByteView bytes, Workspace& work,
+                                                   Extent extent) const {
   const Descriptor& key = *descriptor_;
-  if (work.scratch_.size() < bytes.size() + kSlack) work.scratch_.resize(2 * bytes.size() + kSlack);
-  work.values_.resize(key.fields.size());
-  work.arena_.clear();
-  const auto read = key.flat ? read_fields<true> : read_fields<false>;
-  return Values(work.values_)
-      .first(read(key, bytes, extent == Extent::kPrefix, work.values_, work.scratch_, work.arena_));
+  // Nothing grows when it is unescaped.
+  if (work.scratch_.size() < bytes.size()) grow(work.scratch_, 2 * bytes.size());
+  if (work.values_.size() < key.fields.size()) grow(work.values_, key.fields.size());
+  Value* const values = work.values_.data();
+  const bool is_prefix = extent == Extent::kPrefix;
+  return {values, key.flat
+                      ? read_fields<true>(key, bytes, is_prefix, values, work.scratch_, work.arena_)
+                      : read_any_fields(key, bytes, is_prefix, values, work.scratch_, work.arena_)};
 }
 
 KeyRange KeyCodec::bounds(Values prefix, Workspace& work) const {
@@ -183,7 +178,8 @@ KeyRange KeyCodec::bounds_json(std::string_view prefix, std::string_view low, st
       blame(*descriptor_, leading.size(), error);
     }
   };
-  return bounds(leading, end_in(low), end_in(high), brackets, work);
+  const std::array ends = {end_in(low), end_in(high)};
+  return bounds(leading, ends[0], ends[1], brackets, work);
 }
 
 KeyCodec::Values KeyCodec::parse_json(std::string_view json, Workspace& work) const {

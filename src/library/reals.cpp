@@ -149,8 +149,8 @@ class Numeric final : public Codec {
 
 }  // namespace
 
-CodecPointer make_float4(Layout&) { return make_scalar<FloatForm<kind::Float32>>(); }
-CodecPointer make_float8(Layout&) { return make_scalar<FloatForm<kind::Float64>>(); }
+CodecPointer make_float4(Layout&) { return make_scalar<FloatForm<kind::Float32>>(Flat::kFloat4); }
+CodecPointer make_float8(Layout&) { return make_scalar<FloatForm<kind::Float64>>(Flat::kFloat8); }
 CodecPointer make_numeric(Layout&) { return std::make_unique<Numeric>(); }
 
 }  // namespace schottky::library

@@ -1,7 +1,7 @@
 // The codec of a type that maps straight onto one of the kernel's kinds.
 #pragma once
 
-#include "codec.h"
+#include "flat.h"
 
 namespace schottky::library {
 
@@ -17,17 +17,8 @@ class Scalar final : public Codec {
   explicit Scalar(Flat form = Flat::kNo) { flat = form; }
 
  private:
-  void write(Writer& out, const Value& value) const override {
-    if constexpr (std::is_same_v<Held, WideInteger>) {
-      K::write(out, narrowed<typename K::Value>(held<Held>(value).value));
-    } else if constexpr (std::is_same_v<Held, int64_t>) {
-      K::write(out, narrowed<typename K::Value>(held<Held>(value)));
-    } else {
-      K::write(out, held<Held>(value));
-    }
-  }
-
-  Value read(Reader& in, Arena&) const override { return Held{K::read(in)}; }
+  void write(Writer& out, const Value& value) const override { Plain<K, Held>::write(out, value); }
+  Value read(Reader& in, Arena&) const override { return Plain<K, Held>::read(in); }
 
   void print(const Value& value, std::string& out) const override {
     Form::print(held<Held>(value), out);

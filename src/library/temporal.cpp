@@ -93,7 +93,8 @@ int32_t take_zone(Scanner& in) {
   in.skip_space();
   if (in.take("z") || in.take("utc") || (in.peek() != '+' && in.peek() != '-')) return 0;
   const bool west = in.sign();
-  const bool packed = Scanner(in).digits().size() == 4;
+  // As in +0130, or +130.
+  const bool packed = Scanner(in).digits().size() > 2;
   uint64_t hours = in.number(packed ? 1559 : 15);
   const uint64_t minutes = packed ? hours % 100 : in.take(":") ? in.number(59) : 0;
   if (packed) hours /= 100;

@@ -187,7 +187,7 @@ class Ltree final : public Verbatim {
 CodecPointer make_text(Layout& layout) {
   auto codec = std::make_unique<Text>(layout);
   if (layout.collation->bytewise() && layout.encoding.holds_utf8() && layout.type != "name") {
-    codec->flat = Flat::kUtf8;
+    codec->flat = Flat::kText;
   }
   return codec;
 }
