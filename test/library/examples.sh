@@ -1,0 +1,58 @@
+# shellcheck shell=bash
+# The Python and Node examples, on exports, against the server's own ORDER BY.
+# shellcheck source=test/export/lib.sh
+source test/export/lib.sh
+source test/library/languages.sh
+
+install_exporter
+need_python
+need_node
+with_library() { LD_LIBRARY_PATH=$SCRATCH/library/lib "$@"; }
+
+sql <<'SQL'
+CREATE TABLE events AS
+SELECT i % 5::bigint AS account, timestamptz '2030-01-01Z' + i / 9 * interval '7:00:00.5' AS at, i AS id,
+       'né ' || i AS note
+FROM generate_series(1, 2000) AS i;
+-- As doubles, many of these scores would be equal.
+CREATE TABLE scores AS
+SELECT (ARRAY['chess', 'go', 'chess 960'])[1 + i % 3] AS game, 9007199254740990 + i % 7 AS score,
+       'Zoë "' || i AS player
+FROM generate_series(1, 75) AS i;
+SQL
+
+python_reads_a_range() {
+  local expected example=(with_library python examples/python/read_range.py "$WORK/events" 3)
+  schottky-export --source events --order-by 'account, at DESC, id' --value note --to "lmdb:$WORK/events"
+  expected=$(sql -F $'\t' -c "SELECT to_jsonb(at) #>> '{}', id, note FROM events
+    WHERE account = 3 AND at >= '2030-01-09Z' AND at < '2030-02-01Z' ORDER BY at DESC, id")
+  (($(wc -l <<<"$expected") > 100))
+  same "$expected" "$("${example[@]}" 2030-01-09 2030-02-01)"
+  fails_with 'field 2 \(at\): "soon" is not a timestamp' "${example[@]}" soon later
+}
+
+python_keeps_digits() {
+  local row="SELECT 0.10000000000000000000000001 AS n, jsonb '[1e-30, \"1\"]' AS j"
+  same "$(sql -c "SELECT encode(schottky_key(n, j), 'hex') FROM ($row) AS source")" \
+    "$(PYTHONPATH=examples/python with_library python -P -c '
+import sys, schottky
+codec = schottky.Codec(sys.argv[1].encode())
+print(codec.encode(codec.decode(bytes.fromhex(sys.argv[2]))).hex())' \
+      "$(sql -c "SELECT schottky_describe(\$\$$row\$\$, 'n, j')")" \
+      "$(sql -c "SELECT encode(schottky_key(n, j), 'hex') FROM ($row) AS source")")"
+}
+
+node_reads_pages() {
+  local port offset page=''
+  port=$(start_valkey)
+  schottky-export --source scores --order-by 'game, score DESC, player' --to "valkey://127.0.0.1:$port/leaderboard"
+  for offset in 0 10 20 30; do
+    page=$(with_library node "$NODE_EXAMPLES/leaderboard.ts" "redis://127.0.0.1:$port" chess "${page##*$'\n'}")
+    same "$(sql -c "SELECT to_json(scores) FROM scores WHERE game = 'chess'
+                    ORDER BY score DESC, player OFFSET $offset LIMIT 10")" "$page"
+  done
+}
+
+check "Python reads a range from LMDB" python_reads_a_range
+check "Python loses no digit" python_keeps_digits
+check "Node reads a Valkey leaderboard, page by page" node_reads_pages
