@@ -25,9 +25,11 @@ struct Json {
   void print(std::string& out) const;
 
   Type type = Type::kNull;
+  // NOLINTBEGIN(readability-redundant-member-init): these let a braced list leave them out.
   std::string text = {};  // a string's contents, or the spelling of another scalar
   std::string name = {};  // of an object's member
   std::vector<Json> members = {};
+  // NOLINTEND(readability-redundant-member-init)
 };
 
 void append_json_string(std::string& out, std::string_view text);

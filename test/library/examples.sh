@@ -44,6 +44,7 @@ print(codec.encode(codec.decode(bytes.fromhex(sys.argv[2]))).hex())' \
 
 node_reads_pages() {
   local port offset page=''
+  # shellcheck disable=SC2119  # it needs no options
   port=$(start_valkey)
   schottky-export --source scores --order-by 'game, score DESC, player' --to "valkey://127.0.0.1:$port/leaderboard"
   for offset in 0 10 20 30; do

@@ -246,9 +246,11 @@ TEST(Interface, ThreadsShareACodecButNotTheirErrors) {
   for (int id = 0; std::jthread& thread : threads) {
     thread = std::jthread([&codec, id = std::to_string(id++)] {
       const std::string fields = R"({"a": [)" + id + R"(], "b": ")" + id + "\"}";
+      const std::string word = "x" + id;
+      const std::string wrong = R"([[")" + word + R"("]])";
       for (int round = 0; round < 2000; ++round) {
         ASSERT_EQ(codec.decode(codec.encode(fields)), fields);
-        ASSERT_TRUE(fails(codec.encode("[[\"x" + id + "\"]]"), SCHOTTKY_BAD_VALUE, "x" + id));
+        ASSERT_TRUE(fails(codec.encode(wrong), SCHOTTKY_BAD_VALUE, word));
       }
     });
   }
