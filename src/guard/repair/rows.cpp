@@ -116,7 +116,7 @@ class Recomputation {
   List* tied_ = NIL;
   bool hide_from_subscribers_ = is_published_without_identity(table_);
   EState* state_ = CreateExecutorState();
-  ResultRelInfo* target_ = makeNode(ResultRelInfo);
+  ResultRelInfo* target_ = pg::make<ResultRelInfo>();
   TupleTableSlot* old_row_ = table_slot_create(table_, nullptr);
   TupleTableSlot* new_row_ = MakeSingleTupleTableSlot(columns_, &TTSOpsVirtual);
 };
