@@ -14,7 +14,7 @@ add_sessions() { printf 'SET session:%s x EX 3600\n' {1..500} | valkey >/dev/nul
 least_rights() {
   local rule right
   own_valkey
-  read -ra rule < <(sed -n '/^ACL SETUSER/,/^```/{/^```/!p}' docs/export.md | tr '\n' ' ' && echo)
+  read -ra rule < <(sed -n '/^ACL SETUSER/,/+unlink/p' docs/export.md | tr '\n' ' ' && echo)
   valkey "${rule[@]}"
   all_jobs() {
     local TARGET="valkey://exporter:PASSWORD@127.0.0.1:$VALKEY_PORT/events?db=1"
@@ -65,13 +65,14 @@ slow_sort() {
 }
 check_each valkey -- 'a long sort shows progress and keeps the connections alive' slow_sort
 
+is_blocked() { (($(info blocked_clients) > 0)); }
+
 paused_server() {
   local started
   own_valkey
   valkey client pause 30000 write
   schottky-export --to "$TARGET" --source numbers --order-by id 2>"$WORK/errors" &
   EXPORTER=$!
-  is_blocked() { (($(info blocked_clients) > 0)); }
   wait_until is_blocked
   started=$SECONDS
   kill -TERM "$EXPORTER"
