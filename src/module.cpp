@@ -2,7 +2,7 @@
 #include "pg/postgres.h"
 
 #include "guard/install.h"
-#include "sort/planner.h"
+#include "sort/install.h"
 
 extern "C" {
 PG_MODULE_MAGIC;

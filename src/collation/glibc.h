@@ -84,6 +84,9 @@ class GlibcCollator {
 
   locale_t locale() const { return locale_; }
 
+  // The tables and codes behind the keys of a usable collator. Not part of the stable interface.
+  const detail::GlibcWalk& walk() const { return state_->walk; }
+
  private:
   struct State {
     detail::GlibcWalk walk;

@@ -124,6 +124,28 @@ class GlibcTables {
     }
   }
 
+  // Visits the bytes of each element that has several: a contraction, or a character beyond ASCII.
+  // Returns false at a range whose bounds differ before their last byte, which localedef never
+  // makes.
+  template <class Visit>
+  bool for_each_sequence(Visit visit) const {
+    std::array<uint8_t, 256> bytes;
+    for (size_t first = 0; first < 256; ++first) {
+      if (first_bytes_[first] >= 0) continue;
+      bytes[0] = first;
+      for (Record record = record_at(first_bytes_[first]); !record.last(); record = record.next()) {
+        const size_t last = record.size() - 1;
+        if (!std::equal(record.low(), record.low() + last, record.high())) return false;
+        std::copy_n(record.low(), last, &bytes[1]);
+        for (int byte = record.low()[last]; byte <= record.high()[last]; ++byte) {
+          bytes[1 + last] = byte;
+          visit(Bytes(bytes.data(), 1 + record.size()));
+        }
+      }
+    }
+    return true;
+  }
+
  private:
   static constexpr uint8_t kBackward = 2;
   static constexpr uint8_t kPosition = 4;

@@ -8,6 +8,7 @@ extern "C" {
 #include <utils/memutils.h>
 }
 
+#include "locale/primaries.h"
 #include "locale/weigher.h"
 #include "pg/catalog.h"
 #include "pg/compat.h"
@@ -16,6 +17,10 @@ namespace schottky::locale {
 namespace {
 
 using collation::Refusal;
+using collation::SortKey;
+
+List* known = NIL;
+std::array<uint8_t, 8192> small_key;
 
 const char* permanent(const char* text) { return MemoryContextStrdup(TopMemoryContext, text); }
 
@@ -44,11 +49,20 @@ Collation::Collation(Oid oid) : oid_(oid) {
   weigher_ = Weigher::open(oid);
 }
 
-Collation& Collation::get(Oid oid) {
-  static List* known = NIL;
+Collation* Collation::find_known(Oid oid) {
   for (Collation* collation : pg::each<Collation>(known)) {
-    if (collation->oid_ == oid) return *collation;
+    if (collation->oid_ == oid) return collation;
   }
+  return nullptr;
+}
+
+Collation* Collation::find(Oid oid) {
+  if (Collation* collation = find_known(oid)) return collation;
+  return OidIsValid(oid) && Weigher::can_open(oid) ? &get(oid) : nullptr;
+}
+
+Collation& Collation::get(Oid oid) {
+  if (Collation* collation = find_known(oid)) return *collation;
   if (!OidIsValid(oid)) {
     ereport(ERROR, errcode(ERRCODE_INDETERMINATE_COLLATION),
             errmsg("could not determine which collation to use for a key"),
@@ -87,10 +101,9 @@ void Collation::require_usable() {
 Collation::Weighed Collation::weigh(ByteView text) {
   // Enough for most text in one pass: neither library can go on where it ran out of room.
   constexpr size_t kUsualGrowth = 3;
-  static std::array<uint8_t, 8192> small;
 
   if (text.size() > kMaxCollatedText) return {{}, Refusal::kTooLong};
-  Buffer buffer = small;
+  Buffer buffer = small_key;
   for (size_t needed = kUsualGrowth * text.size();;) {
     // One array or record may hold any number of slow strings.
     CHECK_FOR_INTERRUPTS();
@@ -100,9 +113,19 @@ Collation::Weighed Collation::weigh(ByteView text) {
     const auto [size, refusal] = weigher_->sort_key(to_text(text), buffer);
     if (refusal != Refusal::kNone) return {{}, refusal};
     if (size <= buffer.size()) return {buffer.first(size), refusal};
-    if (buffer.data() != small.data()) pfree(buffer.data());
+    if (buffer.data() != small_key.data()) pfree(buffer.data());
     needed = size;
   }
+}
+
+Collation::Weighed Collation::weigh_start(ByteView text, size_t size) {
+  const SortKey key = weigher_->key_start(to_text(text), size, small_key);
+  return {{small_key.data(), key.size}, key.refusal};
+}
+
+Primaries* Collation::primaries() {
+  if (!primaries_) primaries_ = Primaries::open(*weigher_);
+  return *primaries_;
 }
 
 ByteView Collation::sort_key(ByteView text) {

@@ -10,6 +10,7 @@
 #include <unicode/ucnv.h>
 
 #include "collation/icu.h"
+#include "locale/icu_parts.h"
 #endif
 #ifdef __GLIBC__
 #include <gnu/libc-version.h>
@@ -50,6 +51,24 @@ class Glibc final : public Weigher {
   SortKey sort_key(std::string_view text, Buffer out) override {
     return collator_.sort_key(text, out, [] { CHECK_FOR_INTERRUPTS(); });
   }
+
+  std::optional<size_t> own_primaries(std::string_view character, Buffer out) override {
+    if (const auto [size, refusal] = sort_key(character, out);
+        refusal != Refusal::kNone || size > out.size()) {
+      return std::nullopt;
+    }
+    size_t size = 0;
+    while (out[size] != collation::detail::kEndOfLevel) {
+      size += collator_.walk().level(0).code().size(&out[size]);
+    }
+    return size;
+  }
+  bool list_contractions(void (*visit)(ByteView, void*), void* context) override {
+    const collation::detail::GlibcTables& tables = collator_.walk().tables();
+    return tables.codeset() == "UTF-8" &&
+           tables.for_each_sequence([&](ByteView text) { visit(text, context); });
+  }
+
   Refusal self_test(Oid collation, bool deterministic) override {
     return collator_.self_test(
         [=](std::string_view left, std::string_view right) {
@@ -67,12 +86,16 @@ class Glibc final : public Weigher {
 
 // A server that was upgraded under this library has collators of another ICU. A UCollator is a C++
 // object, so its first word tells which library's code it belongs to.
-const UCollator* require_same_icu(const UCollator* from_server) {
+bool is_of_same_icu(const UCollator* from_server) {
   UErrorCode status = U_ZERO_ERROR;
   UCollator* own = ucol_open("", &status);
   const bool same = own != nullptr && std::memcmp(own, from_server, sizeof(void*)) == 0;
   ucol_close(own);
-  if (!same) {
+  return same;
+}
+
+const UCollator* require_same_icu(const UCollator* from_server) {
+  if (!is_of_same_icu(from_server)) {
     ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
             errmsg("schottky is linked with ICU %s, which is not the server's ICU", U_ICU_VERSION),
             errhint("Build and install the extension again for this server."));
@@ -84,10 +107,11 @@ class Icu final : public Weigher {
  public:
   explicit Icu(const UCollator* collator)
       : collator_(collation::IcuCollator::borrow(require_same_icu(collator))) {
+    UErrorCode status = U_ZERO_ERROR;
+    has_hazards_ = collation::detail::IcuHazards::of(collator, status).any();
     if (GetDatabaseEncoding() == PG_UTF8) return;
     // The server converts with ICU's tables, which differ in places from its own.
     const char* encoding = get_encoding_name_for_icu(GetDatabaseEncoding());
-    UErrorCode status = U_ZERO_ERROR;
     converter_ = encoding == nullptr ? nullptr : ucnv_open(encoding, &status);
     if (converter_ == nullptr) {
       ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
@@ -103,6 +127,21 @@ class Icu final : public Weigher {
     const SortKey key = sort_key(text, out, {large, text.size()});
     pfree(large);
     return key;
+  }
+
+  SortKey key_start(std::string_view text, size_t size, Buffer out) override {
+    if (has_hazards_ || converter_ != nullptr) return Weigher::key_start(text, size, out);
+    return icu_parts::key_start(collator_.handle(), text, out.first(size));
+  }
+
+  std::optional<size_t> own_primaries(std::string_view character, Buffer out) override {
+    const auto [size, refusal] = sort_key(character, out);
+    if (refusal != Refusal::kNone || size > out.size()) return std::nullopt;
+    return icu_parts::own_primaries(collator_.handle(), character, out.first(size));
+  }
+
+  bool list_contractions(void (*visit)(ByteView, void*), void* context) override {
+    return icu_parts::list_contractions(collator_.handle(), visit, context);
   }
 
   Refusal self_test(Oid collation, bool deterministic) override {
@@ -147,6 +186,7 @@ class Icu final : public Weigher {
 
   collation::IcuCollator collator_;
   UConverter* converter_ = nullptr;
+  bool has_hazards_ = false;
 };
 
 #endif  // USE_ICU
@@ -166,6 +206,24 @@ Weigher* Weigher::open(Oid collation) {
   auto* glibc =
       make_permanent<Glibc>(locale == nullptr ? duplocale(LC_GLOBAL_LOCALE) : locale->info.lt);
   return glibc->bytewise() ? nullptr : glibc;
+}
+
+bool Weigher::can_open([[maybe_unused]] Oid collation) {
+#ifdef USE_ICU
+  if (pg::collates_as_c(collation, pg_newlocale_from_collation)) return true;
+  const pg_locale_t locale = pg_newlocale_from_collation(collation);
+  if (locale != nullptr && locale->provider == COLLPROVIDER_ICU) {
+    return is_of_same_icu(locale->info.icu.ucol) &&
+           is_encoding_supported_by_icu(GetDatabaseEncoding());
+  }
+#endif
+  return true;
+}
+
+SortKey Weigher::key_start(std::string_view text, size_t /*size*/, Buffer out) {
+  constexpr size_t kLongestText = 1024;
+  const SortKey key = text.size() > kLongestText ? SortKey{SIZE_MAX} : sort_key(text, out);
+  return key.size > out.size() ? SortKey{0, Refusal::kSmallScratch} : key;
 }
 
 LibraryVersions library_versions() {

@@ -4,6 +4,7 @@
 #include "pg/postgres.h"
 
 extern "C" {
+#include <access/nbtree.h>
 #include <access/tableam.h>
 #include <catalog/pg_collation.h>
 #include <catalog/pg_database.h>
@@ -12,8 +13,8 @@ extern "C" {
 #include <executor/executor.h>
 #include <nodes/nodeFuncs.h>
 #include <nodes/pathnodes.h>
-#include <optimizer/cost.h>
 #include <utils/acl.h>
+#include <utils/lsyscache.h>
 #include <utils/rangetypes.h>
 #include <utils/snapmgr.h>
 #if PG_VERSION_NUM >= 170000
@@ -67,7 +68,8 @@ bool collates_as_c(Oid collation, [[maybe_unused]] Locale (*open)(Oid)) {
 }
 
 // A callback, as the server's tree walkers take it.
-inline auto walker(bool (*callback)(Node*, void*)) {
+template <class Visited>
+auto walker(bool (*callback)(Visited*, void*)) {
 #if PG_VERSION_NUM >= 160000
   return callback;
 #else
@@ -125,18 +127,25 @@ inline AclResult check_execute_privilege(Oid function) {
 #endif
 }
 
-inline void inherit_disabled_nodes([[maybe_unused]] Path& path,
-                                   [[maybe_unused]] const Path& input) {
+// The B-tree comparison function behind a valid ordering operator.
+inline Oid comparison_behind(Oid ordering_operator) {
+  Oid family = InvalidOid;
+  Oid type = InvalidOid;
 #if PG_VERSION_NUM >= 180000
-  path.disabled_nodes = input.disabled_nodes;
+  CompareType direction;
+#else
+  int16 direction;
 #endif
+  if (!get_ordering_op_properties(ordering_operator, &family, &type, &direction)) return InvalidOid;
+  return get_opfamily_proc(family, type, type, BTORDER_PROC);
 }
 
-inline double gathered_rows(Path* partial) {
+// Whether EXPLAIN writes a column with the name of its table.
+inline bool qualifies_columns(const ExplainState* explain) {
 #if PG_VERSION_NUM >= 180000
-  return compute_gather_rows(partial);
+  return explain->rtable_size > 1 || explain->verbose;
 #else
-  return partial->rows * partial->parallel_workers;
+  return list_length(explain->rtable) > 1 || explain->verbose;
 #endif
 }
 

@@ -2,24 +2,24 @@
 #pragma once
 
 #include "sort/options.h"
+#include "sort/order/weights.h"
 
 extern "C" {
 #include <commands/explain.h>
 }
 
-#include "pg/compat.h"
-
 namespace schottky::sort {
 
-// How one process's sort went. All zeros if it has not sorted.
+// How one process's latest sort went, and its fallbacks in all. All zeros if it has not sorted.
 struct Outcome {
   bool sorted;
-  bool spilled;
+  Sorter::Method method;
   uint64_t space_used;
+  Fallback fallback;
+  uint64_t fallback_rows;
 };
 
-void explain_key(Plan* plan, Expr* key, const Options& options, List* ancestors,
-                 ExplainState* explain);
-void explain_outcomes(const Outcome& own, std::span<const Outcome> workers, ExplainState* explain);
+void explain_sort(CustomScan* plan, const Outcome& own, std::span<const Outcome> workers,
+                  List* ancestors, ExplainState* explain);
 
 }  // namespace schottky::sort

@@ -2,155 +2,154 @@
 #include "sort/node.h"
 
 #include "sort/explain.h"
-#include "sort/key_source.h"
-#include "sort/row_format.h"
+#include "sort/order/row_order.h"
+#include "sort/storage.h"
+#include "sort/verifier.h"
 
 extern "C" {
 #include <access/parallel.h>
 #include <executor/executor.h>
-#include <utils/tuplestore.h>
 }
 
 namespace schottky::sort {
 namespace {
 
-// The least that work_mem can be. Rows pass straight through to the store's file.
-constexpr int kStoreKilobytes = 64;
+constexpr int kRandomAccess = EXEC_FLAG_REWIND | EXEC_FLAG_BACKWARD | EXEC_FLAG_MARK;
+
+uint64_t started = 0;
 
 // In shared memory, followed by one Outcome for each worker.
-struct alignas(Outcome) SharedOutcomes {
-  size_t count;
+struct alignas(Outcome) Shared {
+  size_t bound;  // from a Limit above the Gather
+  size_t workers;
 
-  std::span<Outcome> outcomes() { return {reinterpret_cast<Outcome*>(this + 1), count}; }
+  std::span<Outcome> outcomes() { return {reinterpret_cast<Outcome*>(this + 1), workers}; }
 };
 
 struct SortNode {
   CustomScanState base;
-  Options options;
-  int executor_flags;
-  KeySource* keys;
-  RowFormat* format;
-  MemoryContext context;  // holds the sorter, and is made when first needed
+  bool random_access;
+  const LimitState* limit;
+  ExprState* untried_key;  // a key call whose fields are sorted in its place
 
-  // Once the input is sorted, the rows are in one of these.
-  Sorter* sorter;
-  Tuplestorestate* store;
-  TupleTableSlot* store_slot;
+  // Made for the first sort, and kept for any others.
+  RowOrder* order;
+  Storage* storage;
+  Verifier* verifier;
+
+  std::optional<Sorter> sorter;
+  bool sorted;
+  size_t bound_used;
 
   Outcome outcome;
-  SharedOutcomes* shared;
+  Shared* shared;
   std::span<Outcome> worker_outcomes;
 
+  CustomScan* plan() const { return castNode(CustomScan, base.ss.ps.plan); }
   PlanState* input() const { return outerPlanState(&base); }
-  TupleTableSlot* result() const { return base.ss.ps.ps_ResultTupleSlot; }
+  TupleTableSlot* slot() const { return base.ss.ss_ScanTupleSlot; }
   EState* executor() const { return base.ss.ps.state; }
-  bool sorted() const { return sorter != nullptr || store != nullptr; }
 };
 
 SortNode& node_of(CustomScanState* state) { return *reinterpret_cast<SortNode*>(state); }
 
-Expr* key_expression(const CustomScan* plan, const Options& options) {
-  return list_nth_node(TargetEntry, plan->custom_scan_tlist, options.key_column)->expr;
-}
-
-void drop_sorter(SortNode& node) {
-  if (node.sorter == nullptr) return;
-  std::exchange(node.sorter, nullptr)->close();
-  MemoryContextReset(node.context);
-}
-
-void drop_rows(SortNode& node) {
-  drop_sorter(node);
-  if (node.store == nullptr) return;
-  ExecClearTuple(node.store_slot);
-  tuplestore_end(std::exchange(node.store, nullptr));
-}
-
-// A merge runs only forwards, so a cursor that may scroll reads from a tuplestore instead.
-void move_to_store(SortNode& node) {
-  TupleTableSlot* slot = node.result();
-  node.store = pg::in_context(node.executor()->es_query_cxt,
-                              [] { return tuplestore_begin_heap(true, false, kStoreKilobytes); });
-  for (Record record; node.sorter->next(record, node.options.returns_key);) {
-    node.format->unpack(record, slot);
-    tuplestore_putvalues(node.store, slot->tts_tupleDescriptor, slot->tts_values, slot->tts_isnull);
+// A Limit has evaluated its counts by the time it reads or rescans its input.
+size_t bound_of(const SortNode& node) {
+  const LimitState* limit = node.limit;
+  if (limit == nullptr) {
+    return node.shared != nullptr && IsParallelWorker() ? node.shared->bound : Sorter::kUnbounded;
   }
-  drop_sorter(node);
+  if (limit->noCount || limit->limitOption == LIMIT_OPTION_WITH_TIES) return Sorter::kUnbounded;
+  return std::max<size_t>(1, static_cast<size_t>(limit->count) + limit->offset);
 }
 
-[[gnu::noinline]] void sort_input(SortNode& node) {
-  EState* executor = node.executor();
-  if (node.context == nullptr) node.context = make_context(executor->es_query_cxt);
-  const Plan* plan = node.base.ss.ps.plan;
-  const size_t budget = static_cast<size_t>(work_mem) * 1024;
-  const double expected = plan->plan_rows * static_cast<double>(plan->plan_width + sizeof(Entry));
-  node.sorter = create<Sorter>(node.context, node.context, budget,
-                               static_cast<size_t>(std::min(expected, static_cast<double>(budget))),
-                               node.options.descending);
+void prepare(SortNode& node) {
+  const MemoryContext caller = MemoryContextSwitchTo(node.executor()->es_query_cxt);
+  const Options options = Options::of(node.plan());
+  TupleDesc description = node.slot()->tts_tupleDescriptor;
+  node.order = pg::make<RowOrder>(description, options);
+  node.storage = pg::make<Storage>(CurrentMemoryContext);
+  if (options.verify) node.verifier = pg::make<Verifier>(node.executor(), description, node.order);
+  MemoryContextSwitchTo(caller);
+}
 
-  MemoryContext garbage = node.base.ss.ps.ps_ExprContext->ecxt_per_tuple_memory;
-  const ScanDirection direction = std::exchange(executor->es_direction, ForwardScanDirection);
-  for (;;) {
-    TupleTableSlot* slot = ExecProcNode(node.input());
-    if (TupIsNull(slot)) break;
-    slot_getallattrs(slot);
-    MemoryContext caller = MemoryContextSwitchTo(garbage);
-    node.format->pack(node.keys->key_of(slot), slot, *node.sorter);
-    MemoryContextSwitchTo(caller);
-    // Resetting costs too much to do for every row, so wait until the first block is full.
-    if (garbage->mem_allocated > ALLOCSET_DEFAULT_INITSIZE) MemoryContextReset(garbage);
-  }
-  executor->es_direction = direction;
-  node.sorter->finish();
-
-  node.outcome = {true, node.sorter->spilled(), node.sorter->space_used()};
+// The merge of a spilled sort may still fall back, so this is also called when the node stops.
+void report(SortNode& node) {
+  if (!node.sorted) return;
+  const Sorter::Method method = node.sorter->method();
+  const bool spilled = method == Sorter::Method::kSpilled;
+  node.outcome = {true, method,
+                  spilled ? node.storage->disk_used() : node.sorter->peak_memory_used(),
+                  node.order->fallback(), node.order->fallback_rows()};
   if (node.shared != nullptr && IsParallelWorker()) {
     node.shared->outcomes()[ParallelWorkerNumber] = node.outcome;
   }
-  if (node.sorter->spilled() && (node.executor_flags & EXEC_FLAG_BACKWARD) != 0) {
-    move_to_store(node);
+}
+
+void drop_rows(SortNode& node) {
+  node.sorted = false;
+  if (node.storage != nullptr) node.storage->reset();
+}
+
+[[gnu::noinline]] void sort_input(SortNode& node) {
+  if (node.storage == nullptr) prepare(node);
+  RowOrder& order = *node.order;
+  order.start_sort();
+  node.bound_used = bound_of(node);
+  Sorter& sorter = node.sorter.emplace(
+      *node.storage, order,
+      Sorter::Options{static_cast<size_t>(work_mem) * 1024, node.bound_used, node.random_access});
+
+  EState* executor = node.executor();
+  const ScanDirection direction = std::exchange(executor->es_direction, ForwardScanDirection);
+  size_t rows = 0;
+  for (PlanState* input = node.input();; ++rows) {
+    TupleTableSlot* slot = ExecProcNode(input);
+    if (TupIsNull(slot)) break;
+    if (!order.beyond_cutoff(slot)) order.format().pack(slot, sorter);
   }
+  executor->es_direction = direction;
+  sorter.finish();
+  node.sorted = true;
+  report(node);
+  if (node.verifier != nullptr) node.verifier->start(std::min(rows, node.bound_used));
 }
 
-bool fetch_from_store(SortNode& node, bool forward) {
-  TupleTableSlot* stored = node.store_slot;
-  if (!tuplestore_gettupleslot(node.store, forward, false, stored)) return false;
-  slot_getallattrs(stored);
-  std::copy_n(stored->tts_values, stored->tts_nvalid, node.result()->tts_values);
-  std::copy_n(stored->tts_isnull, stored->tts_nvalid, node.result()->tts_isnull);
-  return true;
-}
-
-bool fetch_from_sorter(SortNode& node, bool forward) {
-  Record record;
-  const bool found =
-      forward ? node.sorter->next(record, node.options.returns_key) : node.sorter->previous(record);
-  if (found) node.format->unpack(record, node.result());
-  return found;
+// A key call that could not succeed for any row, as for a type with no key, must still fail.
+[[gnu::noinline]] void try_key(SortNode& node, ExprContext* context) {
+  bool null = false;
+  ExecEvalExprSwitchContext(std::exchange(node.untried_key, nullptr), context, &null);
 }
 
 TupleTableSlot* execute(CustomScanState* state) {
   SortNode& node = node_of(state);
-  if (!node.sorted()) sort_input(node);
-  TupleTableSlot* slot = ExecClearTuple(node.result());
+  if (!node.sorted) sort_input(node);
   const bool forward = ScanDirectionIsForward(node.executor()->es_direction);
-  const bool found =
-      node.sorter != nullptr ? fetch_from_sorter(node, forward) : fetch_from_store(node, forward);
-  return found ? ExecStoreVirtualTuple(slot) : slot;
+  const uint8_t* row = forward ? node.sorter->next() : node.sorter->previous();
+  TupleTableSlot* slot = ExecClearTuple(node.slot());
+  if (row != nullptr) {
+    node.order->format().unpack(row, slot);
+    ExecStoreVirtualTuple(slot);
+  }
+  if (node.verifier != nullptr) node.verifier->check(slot, forward);
+
+  ProjectionInfo* projection = state->ss.ps.ps_ProjInfo;
+  if (projection == nullptr) return slot;
+  if (row == nullptr) return ExecClearTuple(state->ss.ps.ps_ResultTupleSlot);
+  ExprContext* context = state->ss.ps.ps_ExprContext;
+  ResetExprContext(context);
+  context->ecxt_scantuple = slot;
+  if (node.untried_key != nullptr) try_key(node, context);
+  return ExecProject(projection);
 }
 
 void begin(CustomScanState* state, EState* executor, int flags) {
   SortNode& node = node_of(state);
-  auto* plan = castNode(CustomScan, state->ss.ps.plan);
-  node.options = Options::from_list(plan->custom_private);
-  node.executor_flags = flags;
-  outerPlanState(state) =
-      ExecInitNode(outerPlan(plan), executor, flags & ~(EXEC_FLAG_REWIND | EXEC_FLAG_BACKWARD));
-  TupleDesc description = node.result()->tts_tupleDescriptor;
-  node.keys = pg::make<KeySource>(key_expression(plan, node.options), node.options);
-  node.format = pg::make<RowFormat>(description, node.options);
-  if ((flags & EXEC_FLAG_BACKWARD) != 0) {
-    node.store_slot = ExecInitExtraTupleSlot(executor, description, &TTSOpsMinimalTuple);
+  ++started;
+  node.random_access = (flags & kRandomAccess) != 0;
+  outerPlanState(state) = ExecInitNode(outerPlan(node.plan()), executor, flags & ~kRandomAccess);
+  if (auto* key = static_cast<Expr*>(linitial(node.plan()->custom_exprs)); !IsA(key, Var)) {
+    node.untried_key = ExecInitExpr(key, &state->ss.ps);
   }
 }
 
@@ -163,50 +162,64 @@ void end(CustomScanState* state) {
 // Reads the input again in just those cases in which a Sort would.
 void rescan(CustomScanState* state) {
   SortNode& node = node_of(state);
-  if (!node.sorted()) return;
-  ExecClearTuple(node.result());
+  if (!node.sorted) return;
+  ExecClearTuple(node.slot());
   const bool input_changed = node.input()->chgParam != nullptr;
-  if (input_changed || (node.executor_flags & (EXEC_FLAG_REWIND | EXEC_FLAG_BACKWARD)) == 0) {
+  if (input_changed || !node.random_access || bound_of(node) != node.bound_used) {
     drop_rows(node);
     // Changed parameters make the input rescan itself when it is next read.
     if (!input_changed) ExecReScan(node.input());
-  } else if (node.sorter != nullptr) {
-    node.sorter->rewind();
-  } else {
-    tuplestore_rescan(node.store);
+    return;
   }
+  node.sorter->rewind();
+  if (node.verifier != nullptr) node.verifier->jump();
 }
 
-// Under a Gather Merge each process sorts on its own. They share only what EXPLAIN reports.
+void mark(CustomScanState* state) {
+  if (SortNode& node = node_of(state); node.sorted) node.sorter->mark();
+}
+
+void restore(CustomScanState* state) {
+  SortNode& node = node_of(state);
+  if (!node.sorted) return;
+  node.sorter->restore();
+  if (node.verifier != nullptr) node.verifier->jump();
+}
+
+// Under a Gather each process sorts on its own. They share the bound and what EXPLAIN reports.
 Size shared_size(CustomScanState* /*state*/, ParallelContext* parallel) {
-  return sizeof(SharedOutcomes) + parallel->nworkers * sizeof(Outcome);
+  return sizeof(Shared) + parallel->nworkers * sizeof(Outcome);
 }
 
 void create_shared(CustomScanState* state, ParallelContext* parallel, void* memory) {
-  auto* shared = new (memory) SharedOutcomes{static_cast<size_t>(parallel->nworkers)};
-  std::ranges::fill(shared->outcomes(), Outcome{});
-  node_of(state).shared = shared;
+  SortNode& node = node_of(state);
+  node.shared = new (memory) Shared{bound_of(node), static_cast<size_t>(parallel->nworkers)};
+  std::ranges::fill(node.shared->outcomes(), Outcome{});
+}
+
+void renew_shared(CustomScanState* state, ParallelContext* /*parallel*/, void* memory) {
+  static_cast<Shared*>(memory)->bound = bound_of(node_of(state));
 }
 
 void attach_shared(CustomScanState* state, shm_toc* /*contents*/, void* memory) {
-  node_of(state).shared = static_cast<SharedOutcomes*>(memory);
+  node_of(state).shared = static_cast<Shared*>(memory);
 }
 
-// Gather Merge has had a row from every worker before it returns any, so all have reported by now.
-void detach_shared(CustomScanState* state) {
+// A worker reports before it returns its first row, and Gather Merge waits for one from each.
+void shut_down(CustomScanState* state) {
   SortNode& node = node_of(state);
+  if (state->ss.ps.instrument != nullptr) report(node);
   if (node.shared == nullptr || IsParallelWorker()) return;
   const std::span<Outcome> outcomes = std::exchange(node.shared, nullptr)->outcomes();
-  node.worker_outcomes = allocate<Outcome>(node.executor()->es_query_cxt, outcomes.size());
+  if (state->ss.ps.instrument == nullptr) return;
+  node.worker_outcomes = pg::in_context(node.executor()->es_query_cxt,
+                                        [&] { return pg::make_array<Outcome>(outcomes.size()); });
   std::ranges::copy(outcomes, node.worker_outcomes.begin());
 }
 
 void explain(CustomScanState* state, List* ancestors, ExplainState* output) {
   const SortNode& node = node_of(state);
-  auto* plan = castNode(CustomScan, state->ss.ps.plan);
-  explain_key(&plan->scan.plan, key_expression(plan, node.options), node.options, ancestors,
-              output);
-  if (output->analyze) explain_outcomes(node.outcome, node.worker_outcomes, output);
+  explain_sort(node.plan(), node.outcome, node.worker_outcomes, ancestors, output);
 }
 
 constexpr CustomExecMethods kExecMethods = {
@@ -215,14 +228,13 @@ constexpr CustomExecMethods kExecMethods = {
     .ExecCustomScan = execute,
     .EndCustomScan = end,
     .ReScanCustomScan = rescan,
-    // A merge join sees the node only through a subquery scan, which it never asks to mark.
-    .MarkPosCustomScan = nullptr,
-    .RestrPosCustomScan = nullptr,
+    .MarkPosCustomScan = mark,
+    .RestrPosCustomScan = restore,
     .EstimateDSMCustomScan = shared_size,
     .InitializeDSMCustomScan = create_shared,
-    .ReInitializeDSMCustomScan = nullptr,
+    .ReInitializeDSMCustomScan = renew_shared,
     .InitializeWorkerCustomScan = attach_shared,
-    .ShutdownCustomScan = detach_shared,
+    .ShutdownCustomScan = shut_down,
     .ExplainCustomScan = explain,
 };
 
@@ -236,5 +248,13 @@ Node* create_state(CustomScan* /*plan*/) {
 }  // namespace
 
 const CustomScanMethods kScanMethods = {kNodeName, create_state};
+
+uint64_t nodes_started() { return started; }
+
+void bound_by(PlanState* state, const LimitState* limit) {
+  if (!IsA(state, CustomScanState)) return;
+  auto* custom = castNode(CustomScanState, state);
+  if (custom->methods == &kExecMethods) node_of(custom).limit = limit;
+}
 
 }  // namespace schottky::sort

@@ -1,2 +1,2 @@
-# The sort's algorithms, tested without a server.
-$(eval $(call program,sort_test,test/sort/algorithm_test.cpp src/sort/radix.cpp,$(GTEST)))
+# The sort's engine, tested without a server.
+$(eval $(call program,sort_test,test/sort/engine_test.cpp $(wildcard src/sort/engine/*.cpp),$(GTEST)))

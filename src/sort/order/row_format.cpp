@@ -1,0 +1,184 @@
+#include "sort/order/row_format.h"
+
+#include "kernel/short_run.h"
+
+extern "C" {
+#include <utils/expandeddatum.h>
+#include <utils/memutils.h>
+}
+
+namespace schottky::sort {
+namespace {
+
+using Column = RowFormat::Column;
+
+// Most values are too short to be worth a call of memcpy.
+[[gnu::always_inline]] inline void copy(uint8_t* to, const uint8_t* from, size_t size) {
+  if (size > simd::kShortRun) {
+    std::memcpy(to, from, size);
+  } else {
+    simd::copy_short(from, size, to, 0);
+  }
+}
+
+// As in a tuple, a toasted value stays toasted, an expanded one is flattened, and a small one gets
+// a short header.
+[[gnu::always_inline]] inline size_t measure(Column& column, Datum value) {
+  const uint8_t* source = column.source = pg::pointer<uint8_t>(value);
+  if (column.length != RowFormat::kVarlena) return column.size = column.size_at(source);
+  if (VARATT_IS_EXTERNAL_EXPANDED(source)) [[unlikely]] {
+    return column.size = EOH_get_flat_size(DatumGetEOHP(value));
+  }
+  const bool shortens = column.may_shorten && VARATT_CAN_MAKE_SHORT(source);
+  return column.size = shortens ? VARATT_CONVERTED_SHORT_SIZE(source) : VARSIZE_ANY(source);
+}
+
+[[gnu::noinline]] void flatten(uint8_t* to, const Column& column) {
+  void* flat = palloc(column.size);
+  EOH_flatten_into(DatumGetEOHP(PointerGetDatum(column.source)), flat, column.size);
+  std::memcpy(to, flat, column.size);
+  pfree(flat);
+}
+
+[[gnu::always_inline]] inline void store(uint8_t* to, const Column& column) {
+  const uint8_t* source = column.source;
+  const size_t size = column.size;
+  if (column.length == RowFormat::kVarlena) {
+    if (VARATT_IS_EXTERNAL_EXPANDED(source)) return flatten(to, column);
+    if (!VARATT_IS_1B(source) && VARSIZE(source) != size) {
+      SET_VARSIZE_SHORT(to, size);
+      return copy(to + VARHDRSZ_SHORT, source + VARHDRSZ, size - VARHDRSZ_SHORT);
+    }
+  }
+  copy(to, source, size);
+}
+
+}  // namespace
+
+void Room::grow(size_t size) {
+  if (!memory_.empty()) pfree(std::exchange(memory_, {}).data());
+  size += size / 8;
+  memory_ = {static_cast<uint8_t*>(MemoryContextAllocHuge(context_, size)), size};
+}
+
+Datum Column::copy_at(const uint8_t* stored, Room& room) const {
+  const size_t stored_size = size_at(stored);
+  return PointerGetDatum(std::memcpy(room.reserve(stored_size), stored, stored_size));
+}
+
+RowFormat::RowFormat(TupleDesc description, std::span<const int> sort_columns)
+    : columns_(pg::make_array<Column>(description->natts)),
+      bitmap_size_((columns_.size() + 7) / 8) {
+  const std::span<bool> placed = pg::make_array<bool>(columns_.size());
+  size_t count = 0;
+  const auto place = [&](int index, bool by_value) {
+    const FormData_pg_attribute& attribute = *TupleDescAttr(description, index);
+    if (attribute.attbyval != by_value || std::exchange(placed[index], true)) return;
+    Column& column = columns_[count++];
+    column.index = index;
+    column.length = attribute.attlen;
+    column.by_value = by_value;
+    column.may_shorten = attribute.attstorage != TYPSTORAGE_PLAIN;
+    column.alignment = att_align_nominal(1, attribute.attalign);
+    column.unused_bits = by_value ? 64 - 8 * attribute.attlen : 0;
+    column.offset = by_value_size_;
+    if (by_value) by_value_size_ += attribute.attlen;
+  };
+  for (const bool by_value : {true, false}) {
+    for (const int index : sort_columns) place(index, by_value);
+    for (int index = 0; index < description->natts; ++index) place(index, by_value);
+    if (by_value) by_value_ = columns_.first(count);
+  }
+  by_reference_ = columns_.subspan(by_value_.size());
+}
+
+const uint8_t* RowFormat::find_among_nulls(const uint8_t* body, const Column& column) const {
+  if (is_null(body, column)) return nullptr;
+  const uint8_t* at = body + bitmap_size_;
+  for (const Column* before = columns_.data(); before != &column; ++before) {
+    if (!is_null(body, *before)) at += before->size_at(at);
+  }
+  return at;
+}
+
+void RowFormat::pack(TupleTableSlot* slot, Sorter& sorter) {
+  slot_getallattrs(slot);
+  const std::span<const bool> nulls(slot->tts_isnull, columns_.size());
+  bool has_nulls = false;
+  for (const bool null : nulls) has_nulls |= null;
+  if (has_nulls) return pack<true>(slot->tts_values, nulls.data(), sorter);
+  pack<false>(slot->tts_values, nulls.data(), sorter);
+}
+
+template <bool kHasNulls>
+void RowFormat::pack(const Datum* values, const bool* nulls, Sorter& sorter) {
+  const auto present = [&](const Column& column) { return !kHasNulls || !nulls[column.index]; };
+  size_t size = by_value_size_;
+  if constexpr (kHasNulls) {
+    size = bitmap_size_;
+    for (const Column& column : by_value_) size += present(column) ? column.length : 0;
+  }
+  for (Column& column : by_reference_) {
+    if (present(column)) size += measure(column, values[column.index]);
+  }
+
+  uint8_t* to = sorter.add(size, kHasNulls);
+  if constexpr (kHasNulls) {
+    for (size_t first = 0; first < columns_.size(); first += 8) {
+      unsigned bits = 0;
+      for (size_t bit = 0; bit < std::min<size_t>(8, columns_.size() - first); ++bit) {
+        Column& column = columns_[first + bit];
+        column.was_null |= nulls[column.index];
+        bits |= unsigned{nulls[column.index]} << bit;
+      }
+      *to++ = bits;
+    }
+  }
+  for (const Column& column : by_value_) {
+    const size_t length = present(column) ? column.length : 0;
+    simd::store(to, swap_big_endian<uint64_t>(values[column.index] << column.unused_bits));
+    to += length;
+  }
+  for (const Column& column : by_reference_) {
+    if (present(column)) store(std::exchange(to, to + column.size), column);
+  }
+}
+
+void RowFormat::unpack(const uint8_t* row, TupleTableSlot* slot) {
+  const Row stored = Row::at(row);
+  if (stored.flag) return unpack<true>(stored, slot->tts_values, slot->tts_isnull);
+  unpack<false>(stored, slot->tts_values, slot->tts_isnull);
+}
+
+template <bool kHasNulls>
+void RowFormat::unpack(const Row& row, Datum* values, bool* nulls) {
+  const uint8_t* from = row.body + (kHasNulls ? bitmap_size_ : 0);
+  for (const Column& column : by_value_) {
+    const bool null = kHasNulls && is_null(row.body, column);
+    const int index = column.index;
+    const Datum value = column.value_at(from);
+    from += null ? 0 : column.length;
+    values[index] = null ? 0 : value;
+    nulls[index] = null;
+  }
+
+  uint8_t* room = nullptr;
+  for (const Column& column : by_reference_) {
+    const bool null = kHasNulls && is_null(row.body, column);
+    const int index = column.index;
+    const uint8_t* value = nullptr;
+    if (!null) {
+      const size_t size = column.size_at(from);
+      value = std::exchange(from, from + size);
+      if (!column.is_aligned_at(value)) {
+        if (room == nullptr) room = room_.reserve(row.size + columns_.size() * MAXIMUM_ALIGNOF);
+        copy(room, value, size);
+        value = std::exchange(room, room + MAXALIGN(size));
+      }
+    }
+    values[index] = PointerGetDatum(value);
+    nulls[index] = null;
+  }
+}
+
+}  // namespace schottky::sort
