@@ -72,3 +72,69 @@ BEGIN
   END LOOP;
 END
 $$;
+
+-- Definitions, cursors and text prefixes
+
+-- Three functions gain optional parameters, which no DDL can add. Each takes the signature of a
+-- model, and so keeps its privileges and the views that call it.
+CREATE FUNCTION schottky_define_model(
+    name text, fields text DEFAULT NULL, source text DEFAULT NULL, order_by text DEFAULT NULL,
+    if_not_exists boolean DEFAULT false, replace boolean DEFAULT false)
+  RETURNS void AS 'MODULE_PATHNAME', 'schottky_define' LANGUAGE c;
+CREATE FUNCTION schottky_drop_model(
+    name text, if_exists boolean DEFAULT false, cascade boolean DEFAULT false)
+  RETURNS void AS 'MODULE_PATHNAME', 'schottky_drop' LANGUAGE c;
+CREATE FUNCTION schottky_verify_model(
+    source text, order_by text DEFAULT NULL, key text DEFAULT NULL, definition text DEFAULT NULL,
+    OUT ok boolean, OUT rows bigint, OUT misordered bigint, OUT wrong_ties bigint,
+    OUT wrong_decodes bigint, OUT duplicates bigint, OUT longest_key integer, OUT first_fault jsonb)
+  AS 'MODULE_PATHNAME', 'schottky_verify' LANGUAGE c;
+
+UPDATE pg_catalog.pg_proc AS old
+SET pronargs = model.pronargs, pronargdefaults = model.pronargdefaults,
+    proargtypes = model.proargtypes, proallargtypes = model.proallargtypes,
+    proargmodes = model.proargmodes, proargnames = model.proargnames,
+    proargdefaults = model.proargdefaults, proisstrict = model.proisstrict
+FROM pg_catalog.pg_proc AS model, (VALUES
+  ('schottky_define(text, text)'::regprocedure::oid,
+   'schottky_define_model(text, text, text, text, boolean, boolean)'::regprocedure::oid),
+  ('schottky_drop(text)'::regprocedure::oid,
+   'schottky_drop_model(text, boolean, boolean)'::regprocedure::oid),
+  ('schottky_verify(text, text, text)'::regprocedure::oid,
+   'schottky_verify_model(text, text, text, text)'::regprocedure::oid)) AS pair (old_oid, model_oid)
+WHERE old.oid = pair.old_oid AND model.oid = pair.model_oid;
+DROP FUNCTION schottky_define_model(text, text, text, text, boolean, boolean),
+  schottky_drop_model(text, boolean, boolean), schottky_verify_model(text, text, text, text);
+
+CREATE FUNCTION schottky_prefix_bounds(
+    prefix bytea, beginning "any", ordering schottky_ordering DEFAULT 'asc')
+  RETURNS schottky_span AS 'MODULE_PATHNAME' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE;
+COMMENT ON FUNCTION schottky_prefix_bounds(bytea, "any", schottky_ordering)
+  IS 'the range [start, stop) of keys with this prefix whose next field has this beginning';
+
+CREATE FUNCTION schottky_prefix_defined(bytea, text, schottky_ordering) RETURNS schottky_span
+  AS 'MODULE_PATHNAME', 'schottky_prefix_bounds' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE;
+COMMENT ON FUNCTION schottky_prefix_defined(bytea, text, schottky_ordering)
+  IS 'internal: the body of a defined prefix function';
+CREATE FUNCTION schottky_prefix_defined(bytea, bytea, schottky_ordering) RETURNS schottky_span
+  AS 'MODULE_PATHNAME', 'schottky_prefix_bounds' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE;
+COMMENT ON FUNCTION schottky_prefix_defined(bytea, bytea, schottky_ordering)
+  IS 'internal: the body of a defined prefix function';
+
+CREATE FUNCTION schottky_decode_prefix_defined(anyelement, bytea, schottky_ordering, regprocedure)
+  RETURNS anyelement AS 'MODULE_PATHNAME', 'schottky_decode_prefix' LANGUAGE c STABLE PARALLEL SAFE;
+COMMENT ON FUNCTION schottky_decode_prefix_defined(anyelement, bytea, schottky_ordering, regprocedure)
+  IS 'internal: the body of a defined decode_prefix function';
+
+CREATE FUNCTION schottky_cursor_defined(bytea, regprocedure) RETURNS text
+  AS 'MODULE_PATHNAME', 'schottky_cursor' LANGUAGE c STABLE STRICT PARALLEL SAFE;
+COMMENT ON FUNCTION schottky_cursor_defined(bytea, regprocedure)
+  IS 'internal: the body of a defined cursor function';
+CREATE FUNCTION schottky_from_cursor_defined(text, regprocedure) RETURNS bytea
+  AS 'MODULE_PATHNAME', 'schottky_from_cursor' LANGUAGE c STABLE STRICT PARALLEL SAFE;
+COMMENT ON FUNCTION schottky_from_cursor_defined(text, regprocedure)
+  IS 'internal: the body of a defined from_cursor function';
+
+CREATE FUNCTION schottky_complete_definitions() RETURNS void AS 'MODULE_PATHNAME' LANGUAGE c;
+SELECT schottky_complete_definitions();
+DROP FUNCTION schottky_complete_definitions();

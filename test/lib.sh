@@ -51,6 +51,9 @@ new_database() {
   sql -c 'CREATE EXTENSION schottky'
 }
 
+# blocks LANGUAGE PAGE: the contents of a Markdown page's fenced blocks of one language.
+blocks() { sed -n "/^\`\`\`$1\$/,/^\`\`\`\$/{/^\`\`\`/!p}" "$2"; }
+
 server_major() { sql -c "SELECT current_setting('server_version_num')::int / 10000"; }
 server_has_icu() { [[ $("$PG_CONFIG" --configure) == *with-icu* ]]; }
 

@@ -7,6 +7,7 @@
 #pragma once
 
 #include "fields/field_spec.h"
+#include "pg/extension.h"
 
 extern "C" {
 #include <nodes/parsenodes.h>
@@ -29,5 +30,24 @@ Definition* definition_decoded_by(Oid function);
 
 // A list of Definition.
 List* all_definitions();
+
+// nullptr if there is none.
+Definition* definition_in(Oid schema, const char* name);
+// The name is as a user writes it, and is looked for on the search path unless it is qualified.
+Definition* definition_named(text* name, bool missing_ok);
+
+// Empty unless the function is shaped as a definition's key function.
+std::span<FieldExpr> defined_fields(Oid key_function);
+// As schottky_define takes them.
+char* spell_fields(std::span<const FieldExpr> fields);
+
+// The role of the call that is a function's whole body.
+pg::Role role_of_body(Oid function);
+// The key function that the body of a definition's cursor or decode function names, or InvalidOid.
+Oid key_function_named_by(Oid function);
+
+// A list of OIDs.
+List* functions_depending_on(Oid function);
+Oid owner_of_function(Oid function);
 
 }  // namespace schottky::fields

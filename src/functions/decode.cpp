@@ -1,4 +1,4 @@
-// schottky_decode and schottky_populate_record.
+// schottky_decode, schottky_populate_record, and the decoding of prefixes.
 #include "codec/key.h"
 
 extern "C" {
@@ -15,6 +15,34 @@ extern "C" {
 namespace schottky {
 namespace {
 
+enum class Extent : uint8_t { kWholeKey, kLeadingFields };
+
+// Finds how many of the codec's fields a prefix has.
+class FieldCounter final : public Reader::Listener {
+ public:
+  FieldCounter(const codec::KeyCodec& codec, ByteView prefix) : codec_(codec), prefix_(prefix) {}
+
+  size_t count() {
+    Reader in(prefix_, pg::make_array<uint8_t>(prefix_.size()), this);
+    size_t count = 0;
+    for (; count < codec_.fields().size() && in.remaining() > 0; ++count) {
+      const codec::Field& field = codec_.fields()[count];
+      in.field(field.order, [&] { field.codec->decode(in); });
+    }
+    return count;
+  }
+
+ private:
+  // The codec meets the same fault, and raises the error for it.
+  void on_fault(const char*, size_t) const override {
+    const size_t count = codec_.fields().size();
+    codec_.decode(prefix_, pg::make_array<Datum>(count).data(), pg::make_array<bool>(count).data());
+  }
+
+  const codec::KeyCodec& codec_;
+  ByteView prefix_;
+};
+
 // Decodes keys into rows of one type, a column for each field.
 class RowDecoder {
  public:
@@ -25,13 +53,20 @@ class RowDecoder {
         codec_(resolve(columns)) {}
 
   // `ordering` is nullptr where the call has none.
-  Datum decode(Datum key, const NullableDatum* ordering) {
+  Datum decode(Datum key, const NullableDatum* ordering, Extent extent = Extent::kWholeKey) {
     const std::span<codec::Field> fields = codec_.fields();
     if (ordering != nullptr) {
       const auto orders = fields::orders_for(fields.size(), *ordering);
       for (size_t i = 0; i < fields.size(); ++i) fields[i].order = orders[i].order();
     }
-    codec_.decode(pg::bytes_of(pg::detoast(key)), values_, nulls_);
+    const ByteView bytes = pg::bytes_of(pg::detoast(key));
+    if (extent == Extent::kWholeKey) [[likely]] {
+      codec_.decode(bytes, values_, nulls_);
+    } else {
+      std::fill_n(nulls_, fields.size(), true);
+      const codec::KeyCodec leading(fields.first(FieldCounter(codec_, bytes).count()));
+      leading.decode(bytes, values_, nulls_);
+    }
 
     // Moves the values up past any dropped columns.
     for (int column = columns_->natts - 1, field = static_cast<int>(fields.size()) - 1;
@@ -71,8 +106,8 @@ class Populator {
     if (type_ != RECORDOID) named_ = lookup_type_cache(type_, TYPECACHE_TUPDESC);
   }
 
-  Datum populate(NullableDatum base, Datum key, const NullableDatum* ordering) {
-    const Datum row = decoder_for(base).decode(key, ordering);
+  Datum populate(NullableDatum base, Datum key, const NullableDatum* ordering, Extent extent) {
+    const Datum row = decoder_for(base).decode(key, ordering, extent);
     if (declared_ != type_) domain_check(row, false, declared_, &domain_cache_, context_);
     return row;
   }
@@ -114,6 +149,14 @@ class Populator {
   MemoryContext context_ = CurrentMemoryContext;
 };
 
+Datum populate(FunctionCallInfo fcinfo, Extent extent) {
+  Populator& populator = pg::call_site_state(
+      fcinfo, [&] { return pg::make<Populator>(get_fn_expr_argtype(fcinfo->flinfo, 0)); });
+  if (PG_ARGISNULL(1)) PG_RETURN_NULL();
+  return populator.populate(fcinfo->args[0], PG_GETARG_DATUM(1),
+                            PG_NARGS() > 2 ? &fcinfo->args[2] : nullptr, extent);
+}
+
 }  // namespace
 
 SQL_FUNCTION(schottky_decode) {
@@ -131,12 +174,8 @@ SQL_FUNCTION(schottky_decode) {
   return decoder.decode(PG_GETARG_DATUM(0), PG_NARGS() > 1 ? &fcinfo->args[1] : nullptr);
 }
 
-SQL_FUNCTION(schottky_populate_record) {
-  Populator& populator = pg::call_site_state(
-      fcinfo, [&] { return pg::make<Populator>(get_fn_expr_argtype(fcinfo->flinfo, 0)); });
-  if (PG_ARGISNULL(1)) PG_RETURN_NULL();
-  return populator.populate(fcinfo->args[0], PG_GETARG_DATUM(1),
-                            PG_NARGS() > 2 ? &fcinfo->args[2] : nullptr);
-}
+SQL_FUNCTION(schottky_populate_record) { return populate(fcinfo, Extent::kWholeKey); }
+
+SQL_FUNCTION(schottky_decode_prefix) { return populate(fcinfo, Extent::kLeadingFields); }
 
 }  // namespace schottky

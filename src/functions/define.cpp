@@ -1,173 +1,93 @@
 // schottky_define and schottky_drop.
-#include "fields/definition.h"
+#include "functions/definition_objects.h"
 
 extern "C" {
+#include <catalog/dependency.h>
 #include <catalog/namespace.h>
+#include <catalog/pg_proc.h>
 #include <catalog/pg_type.h>
+#include <commands/extension.h>
+#include <common/hashfn.h>
+#include <nodes/nodeFuncs.h>
+#include <storage/lmgr.h>
+#include <utils/acl.h>
 #include <utils/builtins.h>
 #include <utils/lsyscache.h>
-#include <utils/regproc.h>
-#include <utils/ruleutils.h>
+#include <utils/typcache.h>
 #include <utils/varlena.h>
 }
 
 #include "fields/call.h"
-#include "fields/ordering.h"
 #include "fields/parse.h"
-#include "pg/extension.h"
-#include "pg/run.h"
-#include "pg/settings.h"
+#include "fields/source_query.h"
+#include "guard/dependent.h"
+#include "pg/attempt.h"
 
 namespace schottky {
 namespace {
 
+using fields::Declaration;
+using fields::Definition;
 using fields::FieldExpr;
+
+enum DefineArgument : uint8_t { kName, kFields, kSource, kOrderBy, kIfNotExists, kReplace };
+enum DropArgument : uint8_t { kIfExists = 1, kCascade };
 
 // A bounds function takes all fields but one, two ends and their brackets, and gives two results.
 constexpr size_t kMaxFields = FUNC_MAX_ARGS - 4;
 
-// Joins spell(0), spell(1) and so on with commas.
-template <class Spell>
-char* comma_list(size_t count, Spell spell) {
-  StringInfo list = makeStringInfo();
-  for (size_t i = 0; i < count; ++i) appendStringInfo(list, "%s%s", i > 0 ? ", " : "", spell(i));
-  return list->data;
+// A catalog that is not yet updated passes fewer arguments.
+bool flag(FunctionCallInfo fcinfo, int position) {
+  return position < PG_NARGS() && !PG_ARGISNULL(position) && PG_GETARG_BOOL(position);
 }
 
-// Writes the DDL of one definition. Every name in it is quoted, and resolved beforehand.
-class Script {
- public:
-  Script(Oid schema, const char* name, std::span<const FieldExpr> fields)
-      : schema_(get_namespace_name_or_temp(schema)),
-        own_schema_(quote_identifier(get_namespace_name(pg::extension().schema))),
-        name_(name),
-        fields_(fields) {}
+text* name_argument(FunctionCallInfo fcinfo) {
+  return cstring_to_text(fields::text_argument(fcinfo, kName, "name"));
+}
 
-  char* create(std::span<const codec::Type> decoded_types) {
-    const size_t count = fields_.size();
-    for (size_t prefix = 1; prefix <= count; ++prefix) {
-      add_function(object(""), parameters(prefix), "bytea", "IMMUTABLE", key_call(prefix));
+std::span<Declaration> declarations_of(const fields::SourceQuery& source) {
+  const auto declarations = pg::make_array<Declaration>(source.fields.size());
+  for (size_t i = 0; i < declarations.size(); ++i) {
+    const auto& [spec, value, column, is_key] = source.fields[i];
+    const char* name = std::string_view(column) == "?column?" ? "field" : column;
+    while (std::ranges::count(declarations.first(i), std::string_view(name), &Declaration::name)) {
+      name = psprintf("%s_%zu", name, i + 1);
     }
-    for (size_t field = 0; field < count; ++field) add_bounds(field);
-
-    appendStringInfo(script_, "CREATE TYPE %s AS (%s);\n", object("_fields"),
-                     comma_list(count, [&](size_t i) {
-                       return psprintf("%s %s", quote_identifier(fields_[i].name),
-                                       fields::spell_type(decoded_types[i]));
-                     }));
-    add_function(object("_decode"), "key bytea", object("_fields"), "STABLE",
-                 psprintf("%s.schottky_decode_defined(NULL::%s, $1, '%s', %s)", own_schema_,
-                          object("_fields"), comma_list(count, [&](size_t i) { return order(i); }),
-                          quote_literal_cstr(psprintf("%s(%s)", object(""), types(count)))));
-    return script_->data;
+    const Oid type = exprType(pg::node(value));
+    // A varchar's length restores nothing, and would refuse the values of a widened column.
+    const int32 typmod = type == VARCHAROID ? -1 : exprTypmod(pg::node(value));
+    declarations[i] = {name, {type, typmod, spec.collation}, spec.order};
   }
+  return declarations;
+}
 
-  // The functions that nothing links to the definition but their names.
-  char* drop_helpers() {
-    for (size_t i = 0; i < fields_.size(); ++i) {
-      if (i > 0)
-        appendStringInfo(script_, "DROP FUNCTION IF EXISTS %s(%s);\n", object(""), types(i));
-      appendStringInfo(script_, "DROP FUNCTION IF EXISTS %s(%s, %s, text);\n", bounds_name(i),
-                       types(i + 1), type(i));
-    }
-    return script_->data;
+std::span<Declaration> declarations_in_arguments(FunctionCallInfo fcinfo) {
+  const char* list = fields::text_argument(fcinfo, kFields);
+  const char* source = fields::text_argument(fcinfo, kSource);
+  const char* order_by = fields::text_argument(fcinfo, kOrderBy);
+  if (list != nullptr && source == nullptr && order_by == nullptr) {
+    return fields::parse_declarations(list, true);
   }
-
- private:
-  const char* object(const char* suffix) const {
-    const char* name = psprintf("%s%s", name_, suffix);
-    if (std::strlen(name) >= NAMEDATALEN) {
-      ereport(ERROR, errcode(ERRCODE_NAME_TOO_LONG),
-              errmsg("name \"%s\" would be longer than %d bytes", name, NAMEDATALEN - 1),
-              errhint("Shorten the name of the definition or of the field."));
-    }
-    return quote_qualified_identifier(schema_, name);
+  if (list == nullptr && source != nullptr && order_by != nullptr) {
+    return declarations_of(fields::analyze_source(source, order_by, nullptr));
   }
+  ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+          errmsg("a definition needs either fields, or both source and order_by"),
+          errhint("Write schottky_define('name', source => 'my_table', order_by => 'a DESC, b')."));
+}
 
-  const char* bounds_name(size_t i) const {
-    return object(psprintf("_bounds_%s", fields_[i].name));
-  }
-
-  // Never a domain, whose typmod would round an argument and whose checks would refuse a bound.
-  char* type(size_t i) const {
-    return fields::spell_type({fields_[i].spec.value_type(), -1, InvalidOid});
-  }
-  char* types(size_t count) const {
-    return comma_list(count, [&](size_t i) { return type(i); });
-  }
-
-  char* order(size_t i) const {
-    const auto words = OrderWords::of(fields_[i].spec.order);
-    return fields::format_ordering({&words, 1});
-  }
-
-  char* parameters(size_t count) const {
-    return comma_list(count, [&](size_t i) {
-      return psprintf("%s %s", quote_identifier(fields_[i].name), type(i));
-    });
-  }
-
-  // The parameter at `position`, under the collation of field i.
-  char* value(size_t i, size_t position) const {
-    const Oid collation = fields_[i].spec.collation;
-    if (!OidIsValid(collation)) return psprintf("$%zu", position);
-    return psprintf("$%zu COLLATE %s", position, generate_collation_name(collation));
-  }
-
-  const char* key_call(size_t count) const {
-    if (count == 0) return "''::bytea";
-    return psprintf("%s.schottky_key(%s)", own_schema_, comma_list(count, [&](size_t i) {
-                      const auto width = pg::width_of(fields_[i].spec.type);
-                      const char* encoder = width ? pg::kWidthNames[*width]
-                                            : is_descending(fields_[i].spec.order) ? "schottky_desc"
-                                                                                   : "schottky_asc";
-                      return psprintf("%s.%s(%s, '%s'::%s.schottky_ordering)", own_schema_, encoder,
-                                      value(i, i + 1), order(i), own_schema_);
-                    }));
-  }
-
-  void add_bounds(size_t i) {
-    // An earlier field may have taken the name. A dump of an unnamed parameter does not restore.
-    const auto unless_taken = [&](const char* name) {
-      while (std::ranges::count(fields_.first(i), std::string_view(name), &FieldExpr::name) > 0) {
-        name = psprintf("%s_", name);
-      }
-      return name;
-    };
-    const auto end = [&](size_t position) {
-      const Oid field_type = fields_[i].spec.type;
-      if (!pg::width_of(field_type)) return value(i, position);
-      return psprintf("$%zu::%s", position, format_type_be(field_type));
-    };
-    add_function(bounds_name(i),
-                 psprintf("%s%s%s %s, %s %s, %s text DEFAULT '[)'", parameters(i),
-                          i > 0 ? ", " : "", unless_taken("low"), type(i), unless_taken("high"),
-                          type(i), unless_taken("bounds")),
-                 psprintf("%s.schottky_span", own_schema_), "IMMUTABLE",
-                 psprintf("%s.schottky_bounds_defined(%s, %s, %s, '%s', $%zu)", own_schema_,
-                          key_call(i), end(i + 1), end(i + 2), order(i), i + 3));
-  }
-
-  void add_function(const char* name, const char* parameters, const char* result,
-                    const char* volatility, const char* body) {
-    appendStringInfo(script_, "CREATE FUNCTION %s(%s) RETURNS %s %s PARALLEL SAFE RETURN %s;\n",
-                     name, parameters, result, volatility, body);
-  }
-
-  const char* schema_;
-  const char* own_schema_;
-  const char* name_;
-  std::span<const FieldExpr> fields_;
-  StringInfo script_ = makeStringInfo();
-};
-
-void check_declarations(std::span<const fields::Declaration> declarations) {
+void check_declarations(std::span<const Declaration> declarations) {
   if (declarations.size() > kMaxFields) {
     ereport(ERROR, errcode(ERRCODE_TOO_MANY_ARGUMENTS),
             errmsg("a definition can have at most %zu fields", kMaxFields),
             errhint("Group some of them in a composite type."));
   }
   for (const auto& [name, type, order] : declarations) {
+    if (std::ranges::count(declarations, std::string_view(name), &Declaration::name) > 1) {
+      ereport(ERROR, errcode(ERRCODE_INVALID_FUNCTION_DEFINITION),
+              errmsg("field \"%s\" is named more than once", name),
+              errhint("Give each field a name of its own."));
+    }
     if (get_typtype(type.oid) == TYPTYPE_PSEUDO) {
       ereport(ERROR, errcode(ERRCODE_INVALID_FUNCTION_DEFINITION),
               errmsg("field \"%s\" has pseudo-type %s", name, format_type_be(type.oid)),
@@ -176,14 +96,11 @@ void check_declarations(std::span<const fields::Declaration> declarations) {
   }
 }
 
-}  // namespace
-
-SQL_FUNCTION(schottky_define) {
+Blueprint read_blueprint(FunctionCallInfo fcinfo) {
   char* name = nullptr;
   const Oid schema =
-      QualifiedNameGetCreationNamespace(textToQualifiedNameList(PG_GETARG_TEXT_PP(0)), &name);
-  const auto declarations =
-      fields::parse_declarations(TextDatumGetCString(PG_GETARG_DATUM(1)), true);
+      QualifiedNameGetCreationNamespace(textToQualifiedNameList(name_argument(fcinfo)), &name);
+  const std::span<Declaration> declarations = declarations_in_arguments(fcinfo);
   check_declarations(declarations);
 
   codec::Resolver resolver(codec::Purpose::kCompare);
@@ -196,39 +113,156 @@ SQL_FUNCTION(schottky_define) {
     const bool decodable = fields::resolve(resolver, fields[i]).codec->undecodable == nullptr;
     decoded_types[i] = decodable ? type : codec::Type{BYTEAOID, -1, InvalidOid};
   }
+  return {schema, name, fields, decoded_types};
+}
 
-  pg::with_settings({pg::kCatalogSearchPath},
-                    [&] { pg::run(Script(schema, name, fields).create(decoded_types)); });
+// If there is none, this waits for any transaction that is making it, and holds off later ones.
+const Definition* existing_definition(const Blueprint& wanted) {
+  if (const Definition* found = fields::definition_in(wanted.schema, wanted.name)) return found;
+  // The server locks whole objects, with a sub-ID of 0, so this tag is ours alone.
+  LockDatabaseObject(ProcedureRelationId,
+                     hash_combine(wanted.schema, string_hash(wanted.name, NAMEDATALEN)), 1,
+                     ExclusiveLock);
+  return fields::definition_in(wanted.schema, wanted.name);
+}
+
+bool has_same_fields(const Definition& existing, const Blueprint& wanted) {
+  return std::ranges::equal(
+      existing.fields, wanted.fields, [](const FieldExpr& left, const FieldExpr& right) {
+        return left.spec.type == right.spec.type && left.spec.collation == right.spec.collation &&
+               left.spec.order == right.spec.order && std::strcmp(left.name, right.name) == 0;
+      });
+}
+
+bool decodes_alike(const Definition& existing, const Blueprint& wanted) {
+  TupleDesc columns = lookup_rowtype_tupdesc_copy(existing.row_type, -1);
+  if (columns->natts != std::ssize(wanted.decoded_types)) return false;
+  for (int i = 0; i < columns->natts; ++i) {
+    const FormData_pg_attribute& column = *TupleDescAttr(columns, i);
+    const codec::Type& type = wanted.decoded_types[i];
+    if (column.atttypid != type.oid || column.atttypmod != type.typmod) return false;
+  }
+  return true;
+}
+
+void require_owner(const Definition& definition) {
+  if (has_privs_of_role(GetUserId(), fields::owner_of_function(definition.key_function))) return;
+  ereport(ERROR, errcode(ERRCODE_INSUFFICIENT_PRIVILEGE),
+          errmsg("must be owner of definition \"%s\"", definition.name()));
+}
+
+int detail_fields(const Definition& definition) {
+  return errdetail("Its fields are: %s.", fields::spell_fields(definition.fields));
+}
+
+void refuse_while_stored(const Definition& definition, const char* action, const char* way_out) {
+  for (const Oid function : pg::oids(functions_of(definition))) {
+    for (const auto* dependent : pg::each<guard::Dependent>(
+             guard::dependents_reached_from({ProcedureRelationId, function, 0}))) {
+      if (dependent->kind == guard::Dependent::Kind::kDefinition) continue;
+      ereport(ERROR, errcode(ERRCODE_DEPENDENT_OBJECTS_STILL_EXIST),
+              errmsg("cannot %s definition \"%s\" because %s depends on its keys", action,
+                     definition.name(), dependent->describe()),
+              detail_fields(definition), errhint("%s", way_out));
+    }
+  }
+}
+
+void create(const Blueprint& wanted) {
+  create_key_functions(wanted);
+  create_decoder(wanted);
+}
+
+void replace(const Definition& existing, const Blueprint& wanted) {
+  require_owner(existing);
+  if (!has_same_fields(existing, wanted)) {
+    refuse_while_stored(existing, "replace",
+                        "Drop that object and make it again afterwards, or give the new "
+                        "definition a name of its own.");
+    drop_objects(existing, false);
+    create(wanted);
+  } else if (!decodes_alike(existing, wanted)) {
+    drop_decoders(existing);
+    create_decoder(wanted);
+  }
+}
+
+void report_existing(const Definition& existing, const Blueprint& wanted, bool is_expected) {
+  const bool same = has_same_fields(existing, wanted);
+  const int level_if_expected = same ? NOTICE : WARNING;
+  ereport(is_expected ? level_if_expected : ERROR, errcode(ERRCODE_DUPLICATE_FUNCTION),
+          errmsg("definition \"%s\" already exists%s%s", wanted.name,
+                 same ? "" : " with other fields", is_expected ? ", skipping" : ""),
+          same ? 0 : detail_fields(existing),
+          is_expected ? 0 : errhint("Pass if_not_exists => true or replace => true."));
+}
+
+}  // namespace
+
+SQL_FUNCTION(schottky_define) {
+  if (flag(fcinfo, kIfNotExists) && flag(fcinfo, kReplace)) {
+    ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+            errmsg("if_not_exists and replace cannot both be true"));
+  }
+  const Blueprint wanted = read_blueprint(fcinfo);
+  const Definition* existing = existing_definition(wanted);
+  if (existing == nullptr) {
+    create(wanted);
+  } else if (flag(fcinfo, kReplace)) {
+    replace(*existing, wanted);
+  } else {
+    report_existing(*existing, wanted, flag(fcinfo, kIfNotExists));
+    PG_RETURN_VOID();
+  }
+  const Definition* made = fields::definition_in(wanted.schema, wanted.name);
+  if (made == nullptr) {
+    ereport(ERROR, errcode(ERRCODE_AMBIGUOUS_FUNCTION),
+            errmsg("definition \"%s\" would not call schottky's own encoders", wanted.name),
+            errhint("Drop the functions that others have given the same names in its schema."));
+  }
+  complete(*made, ERROR);
   PG_RETURN_VOID();
 }
 
 SQL_FUNCTION(schottky_drop) {
-  char* schema = nullptr;
-  char* name = nullptr;
-  DeconstructQualifiedName(textToQualifiedNameList(PG_GETARG_TEXT_PP(0)), &schema, &name);
-  const List* schemas = schema == nullptr ? fetch_search_path(true)
-                                          : list_make1_oid(LookupExplicitNamespace(schema, false));
-  const List* definitions = fields::all_definitions();
-
-  for (int i = 0; i < list_length(schemas); ++i) {
-    for (const fields::Definition* found : pg::each<fields::Definition>(definitions)) {
-      const Oid candidate = list_nth_oid(schemas, i);
-      if (get_func_namespace(found->key_function) != candidate ||
-          std::strcmp(get_func_name(found->key_function), name) != 0) {
-        continue;
-      }
-      pg::with_settings({pg::kCatalogSearchPath}, [&] {
-        pg::run(psprintf("%sDROP FUNCTION %s, %s; DROP TYPE %s",
-                         Script(candidate, name, found->fields).drop_helpers(),
-                         format_procedure(found->decode_function),
-                         format_procedure(found->key_function), format_type_be(found->row_type)));
-      });
-      PG_RETURN_VOID();
-    }
+  text* name = name_argument(fcinfo);
+  const Definition* definition = fields::definition_named(name, flag(fcinfo, kIfExists));
+  if (definition == nullptr) {
+    ereport(NOTICE, errmsg("definition \"%s\" does not exist, skipping", text_to_cstring(name)));
+    PG_RETURN_VOID();
   }
-  ereport(ERROR, errcode(ERRCODE_UNDEFINED_OBJECT),
-          errmsg("definition \"%s\" does not exist", name),
-          errhint("The view schottky_definitions lists them."));
+  require_owner(*definition);
+  if (!flag(fcinfo, kCascade)) {
+    refuse_while_stored(*definition, "drop", "Drop that object first, or pass cascade => true.");
+  }
+  drop_objects(*definition, flag(fcinfo, kCascade));
+  PG_RETURN_VOID();
+}
+
+// For the update script. What it makes belongs where the definition does, and not to schottky.
+SQL_FUNCTION(schottky_complete_definitions) {
+  const Oid own_extension = CurrentExtensionObject;
+  const bool was_creating = creating_extension;
+  for (const Definition* definition : pg::each<Definition>(fields::all_definitions())) {
+    const Oid key = definition->key_function;
+    CurrentExtensionObject = getExtensionOfObject(ProcedureRelationId, key);
+    creating_extension = OidIsValid(CurrentExtensionObject);
+    const ErrorData* error = pg::attempt([&] {
+      // Anyone can write a decode function that names another's key function.
+      const Definition* real = fields::definition_in(get_func_namespace(key), get_func_name(key));
+      if (real != nullptr && real->decode_function == definition->decode_function) {
+        complete(*definition, WARNING);
+      }
+    });
+    if (error == nullptr) continue;
+    ereport(WARNING,
+            errmsg("definition \"%s\" did not get its new functions: %s", get_func_name(key),
+                   error->message),
+            errhint("Remove the cause, and call schottky_define with replace => true."));
+  }
+  CurrentExtensionObject = own_extension;
+  creating_extension = was_creating;
+  PG_RETURN_VOID();
 }
 
 }  // namespace schottky

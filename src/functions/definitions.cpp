@@ -14,16 +14,6 @@ extern "C" {
 namespace schottky {
 namespace {
 
-// As schottky_define takes them.
-char* spell_fields(std::span<const fields::FieldExpr> fields) {
-  StringInfo list = makeStringInfo();
-  for (const auto& [spec, value, name, is_key] : fields) {
-    appendStringInfo(list, "%s%s %s", list->len > 0 ? ", " : "", quote_identifier(name),
-                     fields::spell_field({spec.type, -1, spec.collation}, spec.order));
-  }
-  return list->data;
-}
-
 // Empty if none is stale.
 char* explain_stale(const List* premises) {
   StringInfo reasons = makeStringInfo();
@@ -51,7 +41,7 @@ SQL_FUNCTION(schottky_list_definitions) {
     Datum values[] = {CStringGetTextDatum(NameStr(function.proname)),
                       ObjectIdGetDatum(function.pronamespace),
                       ObjectIdGetDatum(function.proowner),
-                      CStringGetTextDatum(spell_fields(definition->fields)),
+                      CStringGetTextDatum(fields::spell_fields(definition->fields)),
                       CStringGetTextDatum(fingerprint),
                       BoolGetDatum(stale),
                       CStringGetTextDatum(reason)};

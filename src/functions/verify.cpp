@@ -1,19 +1,17 @@
 // schottky_verify: runs the native ORDER BY and holds each row's key against its neighbour's.
-#include "fields/source_query.h"
+#include "functions/verify_subject.h"
 
 extern "C" {
 #include <access/htup_details.h>
 #include <access/xact.h>
-#include <catalog/pg_type.h>
 #include <executor/executor.h>
 #include <funcapi.h>
-#include <nodes/nodeFuncs.h>
-#include <parser/parse_coerce.h>
 #include <tcop/tcopprot.h>
 #include <utils/builtins.h>
 #include <utils/lsyscache.h>
 #include <utils/snapmgr.h>
 #include <utils/sortsupport.h>
+#include <utils/typcache.h>
 }
 
 #include "pg/compat.h"
@@ -40,33 +38,49 @@ struct Row {
   std::optional<std::string_view> key;
 };
 
+int compare(const NullableDatum& left, const NullableDatum& right, SortSupportData& comparator) {
+  return ApplySortComparator(left.value, left.isnull, right.value, right.isnull, &comparator);
+}
+
+NullableDatum column_of(const Row& row, size_t column) {
+  return {row.slot->tts_values[column], row.slot->tts_isnull[column]};
+}
+
+// The types' own comparisons, in the fields' orders.
+std::span<SortSupportData> comparators_of(std::span<const fields::FieldExpr> fields) {
+  const auto comparators = pg::make_array<SortSupportData>(fields.size());
+  for (size_t i = 0; i < fields.size(); ++i) {
+    const fields::FieldSpec& spec = fields[i].spec;
+    const TypeCacheEntry* type =
+        lookup_type_cache(spec.value_type(), TYPECACHE_LT_OPR | TYPECACHE_GT_OPR);
+    comparators[i].ssup_cxt = CurrentMemoryContext;
+    comparators[i].ssup_collation = spec.collation;
+    comparators[i].ssup_nulls_first = is_nulls_first(spec.order);
+    PrepareSortSupportFromOrderingOp(is_descending(spec.order) ? type->gt_opr : type->lt_opr,
+                                     &comparators[i]);
+  }
+  return comparators;
+}
+
 class Verifier : public DestReceiver {
  public:
-  explicit Verifier(const fields::SourceQuery& source)
+  explicit Verifier(const VerifySubject& subject)
       : DestReceiver{receive, start, [](DestReceiver*) {}, [](DestReceiver*) {}, DestNone},
-        has_given_key_(source.extra != nullptr),
-        encoder_(resolve(source)),
+        subject_(subject),
+        encoder_(resolve(subject.fields)),
         decoder_(decodable_fields(encoder_.fields())),
-        comparators_(pg::make_array<SortSupportData>(source.fields.size())),
-        values_(pg::make_array<NullableDatum>(source.fields.size())),
-        decoded_(pg::make_array<Datum>(source.fields.size())),
-        decoded_nulls_(pg::make_array<bool>(source.fields.size())) {
-    for (size_t i = 0; i < comparators_.size(); ++i) {
-      const auto* sort =
-          list_nth_node(SortGroupClause, source.query->sortClause, static_cast<int>(i));
-      comparators_[i].ssup_cxt = CurrentMemoryContext;
-      comparators_[i].ssup_collation = source.fields[i].spec.collation;
-      comparators_[i].ssup_nulls_first = sort->nulls_first;
-      PrepareSortSupportFromOrderingOp(sort->sortop, &comparators_[i]);
-    }
-  }
+        native_comparators_(comparators_of(subject.source.fields)),
+        comparators_(comparators_of(subject.fields)),
+        values_(pg::make_array<NullableDatum>(subject.fields.size())),
+        decoded_(pg::make_array<Datum>(subject.fields.size())),
+        decoded_nulls_(pg::make_array<bool>(subject.fields.size())) {}
 
   const Report& report() const { return report_; }
 
  private:
-  static std::span<codec::Field> resolve(const fields::SourceQuery& source) {
+  static std::span<codec::Field> resolve(std::span<const fields::FieldExpr> fields) {
     codec::Resolver resolver(codec::Purpose::kCompare);
-    return fields::resolve(resolver, source.fields);
+    return fields::resolve(resolver, fields);
   }
 
   // A field that cannot be restored is read as its opaque payload.
@@ -104,13 +118,14 @@ class Verifier : public DestReceiver {
   void check_row() {
     const TupleTableSlot& slot = *current_.slot;
     const size_t count = values_.size();
-    for (size_t i = 0; i < count; ++i) values_[i] = {slot.tts_values[i], slot.tts_isnull[i]};
+    for (size_t i = 0; i < count; ++i) values_[i] = column_of(current_, subject_.columns[i]);
     const std::string_view own_key = to_text(pg::bytes_of(encoder_.encode(values_.data())));
 
     current_.key = own_key;
-    if (has_given_key_ && slot.tts_isnull[count]) {
+    const bool has_given_key = subject_.source.extra != nullptr;
+    if (has_given_key && slot.tts_isnull[count]) {
       current_.key.reset();
-    } else if (has_given_key_) {
+    } else if (has_given_key) {
       current_.key = to_text(pg::bytes_of(pg::detoast(slot.tts_values[count])));
     }
     ++report_.rows;
@@ -120,20 +135,20 @@ class Verifier : public DestReceiver {
     if (previous_.key && current_.key) check_pair(previous_.key->compare(*current_.key));
     // A value has one key, so other bytes either decode to something else or hold stale weights.
     if (current_.key != own_key || !decodes_to_values(own_key)) {
-      count_fault(report_.wrong_decodes, "wrong_decode");
+      count_fault(report_.wrong_decodes, "wrong_decode", subject_.cause_of_other_bytes);
     }
   }
 
   void check_pair(int by_key) {
     int native = 0;
     for (size_t i = 0; i < values_.size() && native == 0; ++i) {
-      native = compare(i, previous_.slot->tts_values[i], previous_.slot->tts_isnull[i]);
+      native = compare(column_of(previous_, i), column_of(current_, i), native_comparators_[i]);
     }
     if (by_key == 0) ++report_.duplicates;
     if ((native == 0) != (by_key == 0)) {
-      count_fault(report_.wrong_ties, "wrong_tie");
+      count_fault(report_.wrong_ties, "wrong_tie", subject_.cause_of_other_order);
     } else if (native > 0 || by_key > 0) {
-      count_fault(report_.misordered, "misordered");
+      count_fault(report_.misordered, "misordered", subject_.cause_of_other_order);
     }
   }
 
@@ -141,23 +156,18 @@ class Verifier : public DestReceiver {
     decoder_.decode(to_bytes(key), decoded_.data(), decoded_nulls_.data());
     for (size_t i = 0; i < values_.size(); ++i) {
       if (encoder_.fields()[i].codec->undecodable != nullptr) continue;
-      if (compare(i, decoded_[i], decoded_nulls_[i]) != 0) return false;
+      if (compare({decoded_[i], decoded_nulls_[i]}, values_[i], comparators_[i]) != 0) return false;
     }
     return true;
   }
 
-  // Compares a value with the current row's.
-  int compare(size_t field, Datum value, bool is_null) {
-    return ApplySortComparator(value, is_null, values_[field].value, values_[field].isnull,
-                               &comparators_[field]);
-  }
-
-  void count_fault(int64& count, const char* kind) {
+  void count_fault(int64& count, const char* kind, const char* cause) {
     ++count;
     if (report_.first_fault != nullptr) return;
     pg::Json json;
     json.object(nullptr, [&] {
       json.string("fault", kind);
+      if (cause != nullptr) json.string("cause", cause);
       json.number("row", report_.rows);
       if (report_.rows > 1) add_row(json, "previous", previous_);
       add_row(json, "current", current_);
@@ -186,10 +196,11 @@ class Verifier : public DestReceiver {
     return OidOutputFunctionCall(output, slot.tts_values[column]);
   }
 
-  bool has_given_key_;
+  const VerifySubject& subject_;
   codec::KeyCodec encoder_;
   codec::KeyCodec decoder_;
-  std::span<SortSupportData> comparators_;
+  std::span<SortSupportData> native_comparators_;
+  std::span<SortSupportData> comparators_;  // of the key's own fields
   std::span<NullableDatum> values_;
   std::span<Datum> decoded_;
   std::span<bool> decoded_nulls_;
@@ -213,15 +224,13 @@ void execute(Query* query, DestReceiver* receiver) {
 }
 
 Report verify(FunctionCallInfo fcinfo) {
-  const fields::SourceQuery source = fields::analyze_arguments(fcinfo);
-  if (source.extra != nullptr && !IsBinaryCoercible(exprType(pg::node(source.extra)), BYTEAOID)) {
-    ereport(ERROR, errcode(ERRCODE_DATATYPE_MISMATCH),
-            errmsg("key must be of type bytea, not %s",
-                   format_type_be(exprType(pg::node(source.extra)))),
-            errhint("For keys kept as hex, write decode(column, 'hex')."));
+  const VerifySubject subject = read_verify_arguments(fcinfo);
+  Verifier verifier(subject);
+  execute(subject.source.query, &verifier);
+  if (verifier.report().first_fault == nullptr && subject.latent_fault != nullptr) {
+    ereport(WARNING, errmsg("these rows are in order, but others may not be"),
+            errdetail_internal("%s", subject.latent_fault));
   }
-  Verifier verifier(source);
-  execute(source.query, &verifier);
   return verifier.report();
 }
 

@@ -56,6 +56,7 @@ Extension find_extension() {
                      find_type("schottky_field", schema),
                      find_type("schottky_ordering", schema),
                      find_type("schottky_layout", schema),
+                     find_type("schottky_span", schema),
                      get_relname_relid("schottky_premises", schema),
                      {}};
   for (size_t i = 0; i < kWidthNames.size(); ++i) {
@@ -104,7 +105,11 @@ Role role_of(Oid function) {
       {"schottky_bounds", Role::kBounds},
       {"byteacat", Role::kConcatenation},
       {"schottky_starts_with", Role::kStartsWith},
-      {"schottky_prefix_end", Role::kPrefixEnd}};
+      {"schottky_prefix_end", Role::kPrefixEnd},
+      {"schottky_prefix_bounds", Role::kPrefixBounds},
+      {"schottky_decode_prefix", Role::kDecodePrefix},
+      {"schottky_cursor", Role::kCursor},
+      {"schottky_from_cursor", Role::kFromCursor}};
 
   if (function < FirstNormalObjectId) return Role::kOther;
   const auto row = cached_row<FormData_pg_proc>(PROCOID, function);

@@ -15,6 +15,7 @@ struct Extension {
   Oid field_type;
   Oid ordering_type;
   Oid layout_type;
+  Oid span_type;
   Oid ledger;
   std::array<Oid, kWidthNames.size()> width_domains;
 };
@@ -38,6 +39,10 @@ enum class Role : uint8_t {
   kConcatenation,
   kStartsWith,
   kPrefixEnd,
+  kPrefixBounds,
+  kDecodePrefix,
+  kCursor,
+  kFromCursor,
   kRest
 };
 

@@ -2,9 +2,6 @@
 # Runs the examples in the README and in docs/.
 source test/lib.sh
 
-# The contents of a page's fenced blocks of one language.
-blocks() { sed -n "/^\`\`\`$1\$/,/^\`\`\`\$/{/^\`\`\`/!p}" "$2"; }
-
 runs_sql() {
   new_database manual
   [[ $1 != README.md ]] || sql -c 'DROP EXTENSION schottky'

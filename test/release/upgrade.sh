@@ -153,6 +153,19 @@ bars_are_whole() {
   sql -c "SELECT bt_index_parent_check('bars_by_key', true)"
 }
 
+# These two are for the database "owners".
+released_calls_work() {
+  sql -c "SELECT schottky_define(name => 'brief', fields => 'title text')" -c "SELECT schottky_drop(name => 'brief')"
+  same t "$(sql -c 'TABLE audit')"
+}
+has_new_functions() {
+  same 't|(1,)|t|squatted' "$(sql -c "SELECT page_key_from_cursor(page_key_cursor(key)) = key,
+      page_key_decode_prefix(page_key(1)), key >= start AND key < stop, taken_cursor('')
+    FROM page_key(1, 'banana') AS key, page_key_prefix_title(1, 'ban')")"
+  same 'author|9|0' "$(sql -c "SELECT proowner::regrole, count(*), count(objid) FROM pg_proc
+    LEFT JOIN pg_depend ON objid = pg_proc.oid AND deptype = 'e' WHERE proname LIKE 'page\_key%' GROUP BY 1")"
+}
+
 # restores DUMP CHECK...
 restores() {
   local whole
@@ -208,6 +221,8 @@ pg_dump -Fc -f "$WORK/released.dump"
 createdb untouched --template stores
 createdb bars
 sql -d bars -o /dev/null -f test/release/bars.sql
+createdb owners
+sql -d owners -o /dev/null -f test/release/owners.sql
 released_bars=$(sql -d bars -c "$bars_query")
 for store in "${!targets[@]}"; do
   quietly exports "$old_exporter" "${targets[$store]}" "$exported"
@@ -234,6 +249,13 @@ check "the update of such a definition gives the catalog of a fresh installation
 check "after the update: fields named high, low and bounds work" bars_are_whole
 check "after the update: such a definition can be restored" dumps_and_restores bars_are_whole
 
+PGDATABASE=owners
+check "before the update: the release's calls work" released_calls_work
+check "the update copes with names that are taken or too long" updates
+check "after the update: the release's calls work" released_calls_work
+check "after the update: old definitions have the new functions" has_new_functions
+check "after the update: those functions can be restored" dumps_and_restores has_new_functions
+
 # Here the new library has written nothing yet, so all that it knows comes from the release.
 PGDATABASE=untouched
 check "an update at once gives the catalog of a fresh installation" updates
@@ -247,4 +269,6 @@ check "after pg_upgrade: changes to keyed types are refused" guards_types
 check "after pg_upgrade: stored keys are whole" keys_are_whole
 PGDATABASE=bars
 check "after pg_upgrade: fields named high, low and bounds work" bars_are_whole
+PGDATABASE=owners
+check "after pg_upgrade: old definitions have the new functions" has_new_functions
 cluster_stop moved
