@@ -11,6 +11,7 @@ extern "C" {
 }
 
 #include "fields/call.h"
+#include "fields/definition.h"
 #include "fields/descriptor.h"
 #include "fields/visible_key.h"
 #include "kernel/order_words.h"
@@ -100,6 +101,17 @@ void report(int level, size_t index, const FieldExpr& left, const FieldExpr& rig
               follow_left ? "right" : "left"));
 }
 
+// Of k_from_cursor(token), also in a COALESCE that gives the first page. Empty for anything else.
+std::span<FieldExpr> fields_of_cursor(Expr* value) {
+  if (IsA(value, CoalesceExpr)) {
+    value = static_cast<Expr*>(linitial(castNode(CoalesceExpr, value)->args));
+  }
+  if (!IsA(value, FuncExpr)) return {};
+  const Oid function = castNode(FuncExpr, value)->funcid;
+  if (fields::role_of_body(function) != Role::kFromCursor) return {};
+  return fields::defined_fields(fields::key_function_named_by(function));
+}
+
 class Checker {
  public:
   Checker(const List* scopes, int level) : scopes_(scopes), level_(level) {}
@@ -186,6 +198,7 @@ class Checker {
         pg::role_of(castNode(FuncExpr, value)->funcid) == Role::kPrefixEnd) {
       return fields_of(linitial(castNode(FuncExpr, value)->args));
     }
+    if (const auto defined = fields_of_cursor(value); !defined.empty()) return defined;
     return fields::visible_key(value, scopes_).fields;
   }
 
