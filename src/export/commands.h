@@ -8,5 +8,6 @@ namespace schottky::exporter {
 int run_export(Options& options);
 int run_check(Options& options);
 int run_scan(Options& options);
+int run_json_scan(Options& options);
 
 }  // namespace schottky::exporter

@@ -73,6 +73,11 @@ Error edited(const Store& store, const Manifest& stored, std::uint64_t rows_foun
                    (rows_found == stored.contents.rows ? ", with another checksum." : "."));
 }
 
+Error undecodable_key(std::string_view key, const std::string& why) {
+  return Error("the store has a key that cannot be decoded: " + to_bytea(key),
+               "--check lists all keys that the source does not have.", why);
+}
+
 ExportReader::ExportReader(Store& store, const Manifest& stored, const std::string& prefix,
                            const std::string& start, std::uint64_t limit)
     : store_(store), stored_(stored), remaining_(limit), rows_(store.scan(prefix + start)) {

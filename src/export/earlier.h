@@ -21,6 +21,8 @@ void require_same_layout(const Manifest& stored, const Manifest& ours);
 // The error for an export whose rows are not those that its manifest records.
 Error edited(const Store& store, const Manifest& stored, std::uint64_t rows_found);
 
+Error undecodable_key(std::string_view key, const std::string& why);
+
 // Reads the rows of an export that start with `start`, at most `limit`, and holds them against the
 // manifest: by their checksum if it reads all, and otherwise by the store's count, if it has one.
 class ExportReader final : public Cursor {

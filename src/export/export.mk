@@ -19,6 +19,8 @@ clean-export:
 # Nothing below may run for other goals: the extension needs none of these libraries.
 ifneq ($(filter export install-export,$(MAKECMDGOALS)),)
 
+include src/library/sources.mk
+
 export_prefix = $(filter-out /usr,$(EXPORT_PREFIX))
 export_includes = -Isrc $(export_prefix:%=-isystem %/include) -idirafter $(includedir)
 export_libdirs = $(export_prefix:%=%/lib) $(libdir)
@@ -30,14 +32,16 @@ export_stores := $(strip $(if $(call export_has,rocksdb/version.h),rocksdb) \
 	$(if $(call export_has,lmdb.h),lmdb) \
 	$(if $(call export_has,hiredis/hiredis.h uriparser/Uri.h),valkey))
 export_missing = $(filter-out $(export_stores),rocksdb lmdb valkey)
-export_libs = $(patsubst %,-l%,pq $(subst valkey,hiredis uriparser ssl,$(export_stores)) crypto)
+export_libs = $(patsubst %,-l%,pq $(subst valkey,hiredis uriparser ssl,$(export_stores)) crypto) \
+	$(LIBRARY_LIBS)
 packages_rocksdb = librocksdb-dev
 packages_lmdb = liblmdb-dev
 packages_valkey = libhiredis-dev and liburiparser-dev
 
 export_sources = $(filter-out $(addsuffix %,$(export_missing:%=src/export/stores/%)), \
 	$(wildcard src/export/*.cpp src/export/*/*.cpp))
-export_objects = $(export_sources:src/export/%.cpp=$(EXPORT_BUILD)/%.o)
+export_objects = $(export_sources:src/export/%.cpp=$(EXPORT_BUILD)/%.o) \
+	$(LIBRARY_SOURCES:src/%.cpp=$(EXPORT_BUILD)/%.o)
 export_flags = -std=c++20 -O2 -Wall -Wextra $(WERROR) $(export_includes) \
 	-DSCHOTTKY_VERSION=\"$(EXTVERSION)\" $(export_stores:%=-DSCHOTTKY_WITH_%)
 
@@ -59,8 +63,11 @@ $(EXPORT_BUILD)/base/manifest.o $(EXPORT_BUILD)/progress.o: export_extra = -O0
 # A release build of RocksDB has no type information for a subclass to refer to.
 $(EXPORT_BUILD)/stores/rocksdb_database.o: export_extra = -fno-rtti
 
+export_compile = $(EXPORT_CXX) $(export_flags) $(export_extra) -MMD -MP -c -o $@ $<
 $(EXPORT_BUILD)/%.o: src/export/%.cpp $(EXPORT_BUILD)/flags
-	$(EXPORT_CXX) $(export_flags) $(export_extra) -MMD -MP -c -o $@ $<
+	$(export_compile)
+$(EXPORT_BUILD)/library/%.o: src/library/%.cpp $(EXPORT_BUILD)/flags
+	$(export_compile)
 
 # Rewritten only when it differs, so that a new compiler or library rebuilds the program.
 .PHONY: export-flags
@@ -69,6 +76,7 @@ $(EXPORT_BUILD)/flags: export-flags
 	$(call require_header,$(export_compiler),libpq-fe.h,libpq-dev,libpq)
 	$(call require_header,$(export_compiler),openssl/sha.h,libssl-dev,openssl)
 	$(call require_header,$(export_compiler),nlohmann/json_fwd.hpp,nlohmann-json3-dev,nlohmann_json)
+	$(call require_header,$(export_compiler),unicode/ucol.h,libicu-dev,icu)
 	@$(MKDIR_P) $(sort $(dir $(export_objects)))
 	@echo $(EXPORT_CXX) $(export_flags) | cmp -s - $@ || echo $(EXPORT_CXX) $(export_flags) >$@
 

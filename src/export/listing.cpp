@@ -2,6 +2,7 @@
 #include "export/listing.h"
 
 #include "export/base/text.h"
+#include "export/earlier.h"
 
 namespace schottky::exporter {
 namespace {
@@ -49,8 +50,7 @@ void Listing::print(std::size_t first, std::size_t count) try {
     output_.end_line();
   } else {
     output_.flush();
-    throw Error("the store has a key that cannot be decoded: " + to_bytea(keys_[first]),
-                "--check lists all keys that the source does not have.", error.what());
+    throw undecodable_key(keys_[first], error.what());
   }
 }
 

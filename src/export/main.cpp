@@ -14,6 +14,7 @@ int run(int argc, char** argv) {
   std::optional<Options> options = parse_options(argc, argv);
   if (!options) return 0;
   if (options->mode == Mode::kCheck) return run_check(*options);
+  if (options->as_json) return run_json_scan(*options);
   if (options->mode == Mode::kScan) return run_scan(*options);
   return run_export(*options);
 }

@@ -44,6 +44,7 @@ Modes (the default is a new export):
   --scan [VALUE]...      print the rows with these leading fields (\N is NULL)
   --hex=BYTES            with --scan, give the start of the key in hex instead
   --limit=COUNT          with --scan, print at most this many rows
+  --json                 with --scan, print lines of JSON, and use no server
 
 Connection options:
   -d, --dbname=DBNAME    database name, connection string or URL
@@ -67,29 +68,18 @@ The exit status is 0 on success, 1 if --check finds differences, and 2 on error.
 // argument that may hold a password.
 constexpr const char* kShortOptions = ":d:h:p:U:wWV";
 constexpr option kLongOptions[] = {
-    {"source", required_argument, nullptr, 's'},
-    {"order-by", required_argument, nullptr, 'o'},
-    {"key", required_argument, nullptr, 'k'},
-    {"cacert", required_argument, nullptr, 'c'},
-    {"force", no_argument, nullptr, 'F'},
-    {"limit", required_argument, nullptr, 'l'},
-    {"value", required_argument, nullptr, 'v'},
-    {"prefix", required_argument, nullptr, 'P'},
-    {"to", required_argument, nullptr, 't'},
-    {"replace", no_argument, nullptr, 'R'},
-    {"append", no_argument, nullptr, 'A'},
-    {"check", no_argument, nullptr, 'C'},
-    {"scan", no_argument, nullptr, 'S'},
-    {"hex", required_argument, nullptr, 'x'},
-    {"dbname", required_argument, nullptr, 'd'},
-    {"host", required_argument, nullptr, 'h'},
-    {"port", required_argument, nullptr, 'p'},
-    {"username", required_argument, nullptr, 'U'},
-    {"no-password", no_argument, nullptr, 'w'},
-    {"password", no_argument, nullptr, 'W'},
-    {"version", no_argument, nullptr, 'V'},
-    {"help", no_argument, nullptr, 'H'},
-    {nullptr, 0, nullptr, 0},
+    {"source", required_argument, nullptr, 's'},   {"order-by", required_argument, nullptr, 'o'},
+    {"key", required_argument, nullptr, 'k'},      {"cacert", required_argument, nullptr, 'c'},
+    {"force", no_argument, nullptr, 'F'},          {"limit", required_argument, nullptr, 'l'},
+    {"json", no_argument, nullptr, 'j'},           {"value", required_argument, nullptr, 'v'},
+    {"prefix", required_argument, nullptr, 'P'},   {"to", required_argument, nullptr, 't'},
+    {"replace", no_argument, nullptr, 'R'},        {"append", no_argument, nullptr, 'A'},
+    {"check", no_argument, nullptr, 'C'},          {"scan", no_argument, nullptr, 'S'},
+    {"hex", required_argument, nullptr, 'x'},      {"dbname", required_argument, nullptr, 'd'},
+    {"host", required_argument, nullptr, 'h'},     {"port", required_argument, nullptr, 'p'},
+    {"username", required_argument, nullptr, 'U'}, {"no-password", no_argument, nullptr, 'w'},
+    {"password", no_argument, nullptr, 'W'},       {"version", no_argument, nullptr, 'V'},
+    {"help", no_argument, nullptr, 'H'},           {nullptr, 0, nullptr, 0},
 };
 
 std::string hex_argument(std::string_view digits, const std::string& option) {
@@ -153,6 +143,8 @@ void check_combination(const Options& options) {
   } else if (!options.leading_values.empty() || !options.leading_bytes.empty()) {
     throw Error("only --scan takes --hex, or arguments without an option",
                 "Quote SQL as one argument, and put --to before the target.");
+  } else if (options.as_json) {
+    throw Error("only --scan takes --json", "To store JSON, say --value 'to_jsonb(t)'.");
   } else if (options.limit != kNoLimit) {
     throw Error("only --scan takes --limit", "To export fewer rows, put a LIMIT in --source.");
   } else if (options.source.empty() || (options.order_by.empty() && options.key.empty())) {
@@ -185,6 +177,7 @@ std::optional<Options> parse_options(int argc, char** argv) {
       case 'k': options.key = optarg; break;
       case 'c': options.target.ca_file = optarg; break;
       case 'F': options.is_forced = true; break;
+      case 'j': options.as_json = true; break;
       case 'l': options.limit = limit_argument(optarg); break;
       case 'R': set_mode(options, Mode::kReplace); break;
       case 'A': set_mode(options, Mode::kAppend); break;

@@ -19,6 +19,7 @@ constexpr std::uint64_t kNoLimit = std::numeric_limits<std::uint64_t>::max();
 struct Options : Selection {
   Mode mode = Mode::kCreate;
   bool is_forced = false;
+  bool as_json = false;
   Target target;
   Server::Parameters leading_values;  // What --scan looks for,
   std::string leading_bytes;          // in one form or the other.

@@ -101,6 +101,18 @@ compare rocksdb "rocksdb:$store" 'ldb load --bulk_load' 2
 compare lmdb "lmdb:$store" 'mdb_load -a' 2
 compare valkey "valkey://127.0.0.1:$port/events" 'valkey-cli --pipe' 1.5
 
+# scan_seconds [OPTION...]
+scan_seconds() {
+  local started=$EPOCHREALTIME
+  schottky-export --to "lmdb:$store" --scan "$@" >/dev/null
+  awk -v from="$started" -v to="$EPOCHREALTIME" 'BEGIN { printf "%.2f", to - from }'
+}
+clear_stores
+quietly export_to "lmdb:$store"
+as_text=$(scan_seconds) as_json=$(scan_seconds --json)
+figure "--scan --json, speed-up over --scan" "$(ratio "$as_text" "$as_json")" at-least 2 \
+  "$as_json s against $as_text s"
+
 # An index lets the rows stream, since only the client is measured. Replacing is the harder case.
 sql -c 'CREATE INDEX ON events (id)'
 tenfold='SELECT *, generate_series(1, 10) AS copy FROM events'

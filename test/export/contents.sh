@@ -128,6 +128,30 @@ scanning() {
 }
 check_all '--scan prints what COPY does' scanning
 
+scanning_json() {
+  # json_rows CONDITION
+  json_rows() {
+    sql -c "SELECT format('{\"fields\": {\"account\": %s, \"at\": %s, \"name\": %s, \"id\": %s}, \"value\": %s}',
+      coalesce(to_jsonb(account), 'null'), coalesce(to_jsonb(at), 'null'),
+      coalesce(to_jsonb(name), 'null'), id, to_jsonb(payload)) FROM events WHERE $1 ORDER BY $ORDER"
+  }
+  scan_json() { PGHOST=$WORK/no-server run --prefix e/ --scan --json "$@"; }
+  events --prefix e/
+  same_lines "$(json_rows true)" "$(scan_json)"
+  same_lines "$(json_rows 'account = -2')" "$(scan_json -- -2)"
+  same_lines "$(json_rows "account IS NULL AND at = '2030-01-06 0:0:0.000005'")" \
+    "$(scan_json '\N' '2030-01-06 00:00:00.000005')"
+  same 2 "$(scan_json --hex 01 --limit 2 | wc -l)"
+  fails_with 'field 1 \(account\)' scan_json many
+  fails_with 'only --scan takes --json' events --replace --json
+
+  run --prefix text/ --source 'SELECT 1 AS n' --order-by n --value "E'a\"\\\\\\né'"
+  same '{"fields": {"n": 1}, "value": "a\"\\\né"}' "$(run --prefix text/ --scan --json)"
+  run --prefix bare/ --source 'SELECT 1 AS n' --order-by n
+  same '{"fields": {"n": 1}, "value": null}' "$(run --prefix bare/ --scan --json)"
+}
+check_all '--scan --json prints what to_jsonb does, with no server' scanning_json
+
 limits() {
   numbers true
   same $'1\t1\n2\t2' "$(run --scan --limit 2)"
