@@ -57,6 +57,31 @@ Node* make_position(int position) {
   return pg::node(constant);
 }
 
+// To find the columns of an anonymous row, the parser follows it into a subquery, but loses sight
+// of that subquery's WITH and raises an internal error. The same query fails when it is typed in.
+Query* transform(RawStmt* statement) {
+  MemoryContext caller = CurrentMemoryContext;
+  Query* volatile query = nullptr;
+  PG_TRY();
+  {
+    // The parts come from different texts, so there is none for an error to point into.
+    query = transformTopLevelStmt(make_parsestate(nullptr), statement);
+  }
+  PG_CATCH();
+  {
+    MemoryContextSwitchTo(caller);
+    const char* origin = CopyErrorData()->funcname;
+    if (origin == nullptr || std::string_view(origin) != "GetCTEForRTE") PG_RE_THROW();
+    FlushErrorState();
+    ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
+            errmsg("PostgreSQL cannot take a field of an anonymous row from a subquery's WITH"),
+            errhint("Cast the row to a named composite type, or make the field a column of the "
+                    "source."));
+  }
+  PG_END_TRY();
+  return query;
+}
+
 Query* analyze(const Node* from, List* targets, List* sort) {
   auto* select = makeNode(SelectStmt);
   select->fromClause = list_make1(copyObjectImpl(from));
@@ -64,8 +89,7 @@ Query* analyze(const Node* from, List* targets, List* sort) {
   select->sortClause = sort;
   auto* statement = makeNode(RawStmt);
   statement->stmt = pg::node(select);
-  // The parts come from different texts, so there is none for an error to point into.
-  return transformTopLevelStmt(make_parsestate(nullptr), statement);
+  return transform(statement);
 }
 
 // In ORDER BY, a number means a column, and any other constant is a mistake.
