@@ -25,7 +25,7 @@ DROP INDEX days_key;
 -- Each kind of dependent, and each way of reaching an encoder.
 CREATE FUNCTION parsed(m mood) RETURNS bytea IMMUTABLE RETURN schottky_key(m);
 CREATE VIEW keyed_days AS SELECT parsed(mood) FROM days;
-CREATE FUNCTION unrelated(m mood) RETURNS bytea IMMUTABLE LANGUAGE plpgsql AS 'BEGIN RETURN enum_send(m); END';
+CREATE FUNCTION unreadable(m mood) RETURNS bytea IMMUTABLE LANGUAGE plpgsql AS 'BEGIN RETURN enum_send(m); END';
 CREATE DOMAIN moods AS mood[];
 CREATE TYPE mood_range AS RANGE (subtype = mood);
 CREATE TYPE diary AS (page int, moods moods);
@@ -57,7 +57,7 @@ SELECT outcome(dependent, 'ALTER TYPE mood ADD VALUE ''mid'' BEFORE ''hi''') FRO
   'ALTER TABLE days ADD CONSTRAINT not_high CHECK (schottky_key(mood) <> ''\\x01'')',
   'CREATE DOMAIN cheerful AS bytea CHECK (VALUE > schottky_key(''hi''::mood))',
   'CREATE DOMAIN usual AS bytea DEFAULT schottky_key(''hi''::mood)',
-  'CREATE INDEX ON days (unrelated(mood))',
+  'CREATE INDEX ON days (unreadable(mood))',
   'CREATE INDEX ON days (mood, schottky_key(id))']) AS dependent;
 
 CREATE DOMAIN doomed AS int;

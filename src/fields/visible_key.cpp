@@ -3,6 +3,7 @@
 extern "C" {
 #include <access/relation.h>
 #include <nodes/makefuncs.h>
+#include <nodes/nodeFuncs.h>
 #include <optimizer/optimizer.h>
 #include <parser/parsetree.h>
 #include <rewrite/rewriteHandler.h>
@@ -24,8 +25,13 @@ constexpr int kMaxSteps = 10'000;
 Node* substitute_arguments(Node* node, void* arguments) {
   if (node == nullptr) return nullptr;
   if (IsA(node, Param) && castNode(Param, node)->paramkind == PARAM_EXTERN) {
-    return static_cast<Node*>(
-        list_nth(static_cast<List*>(arguments), castNode(Param, node)->paramid - 1));
+    const auto* parameter = castNode(Param, node);
+    auto* value =
+        static_cast<Expr*>(list_nth(static_cast<List*>(arguments), parameter->paramid - 1));
+    if (exprCollation(pg::node(value)) == parameter->paramcollid) return pg::node(value);
+    // The body's collations were settled when it was parsed.
+    return pg::node(makeRelabelType(value, parameter->paramtype, parameter->paramtypmod,
+                                    parameter->paramcollid, COERCE_IMPLICIT_CAST));
   }
   return expression_tree_mutator(node, pg::mutator(substitute_arguments), arguments);
 }

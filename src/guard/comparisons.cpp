@@ -14,6 +14,7 @@ extern "C" {
 #include "fields/definition.h"
 #include "fields/descriptor.h"
 #include "fields/visible_key.h"
+#include "guard/refusal.h"
 #include "kernel/order_words.h"
 #include "pg/compat.h"
 
@@ -69,7 +70,7 @@ const char* remedy(const FieldSpec& given, const FieldSpec& wanted) {
   const char* value = "value";
   const std::optional<size_t> width = pg::width_of(wanted.type);
   if (given.type != wanted.type && !width) {
-    value = psprintf("value::%s", format_type_be(wanted.type));
+    value = psprintf("value::%s", format_type_with_typemod(wanted.type, -1));
   }
   if (given.collation != wanted.collation && OidIsValid(wanted.collation)) {
     value = psprintf("%s COLLATE %s", value, generate_collation_name(wanted.collation));
@@ -85,7 +86,7 @@ const char* spell(const FieldSpec& spec) {
   return fields::spell_field({spec.type, -1, spec.collation}, spec.order);
 }
 
-void report(int level, size_t index, const FieldExpr& left, const FieldExpr& right) {
+void report(size_t index, const FieldExpr& left, const FieldExpr& right) {
   // The side that reads a column is the one to follow.
   const auto reads_column = [](const FieldExpr& field) {
     return contain_var_clause(pg::node(field.value));
@@ -93,7 +94,7 @@ void report(int level, size_t index, const FieldExpr& left, const FieldExpr& rig
   const bool follow_left = reads_column(left) || !reads_column(right);
   const auto& [wanted, given] = follow_left ? std::tie(left, right) : std::tie(right, left);
   ereport(
-      level, errcode(ERRCODE_DATATYPE_MISMATCH),
+      error_unless_restoring(), errcode(ERRCODE_DATATYPE_MISMATCH),
       errmsg("cannot compare keys that differ in field %zu%s", index + 1,
              wanted.name == nullptr ? "" : psprintf(" (%s)", quote_identifier(wanted.name))),
       errdetail("It is %s on the left, and %s on the right.", spell(left.spec), spell(right.spec)),
@@ -114,7 +115,7 @@ std::span<FieldExpr> fields_of_cursor(Expr* value) {
 
 class Checker {
  public:
-  Checker(const List* scopes, int level) : scopes_(scopes), level_(level) {}
+  explicit Checker(const List* scopes) : scopes_(scopes) {}
 
   // A callback for the server's tree walkers.
   static bool walk(Node* node, void* self) {
@@ -125,7 +126,7 @@ class Checker {
       return expression_tree_walker(node, pg::walker(walk), self);
     }
     auto* query = castNode(Query, node);
-    Checker inner(fields::enter(query, checker.scopes_), checker.level_);
+    Checker inner(fields::enter(query, checker.scopes_));
     return query_tree_walker(query, pg::walker(walk), &inner, QTW_IGNORE_JOINALIASES);
   }
 
@@ -184,7 +185,7 @@ class Checker {
   std::span<FieldExpr> fields_of_output(const SubLink* link) const {
     const auto* query = castNode(Query, link->subselect);
     if (query->setOperations != nullptr) return {};
-    const Checker inner(fields::enter(query, scopes_), level_);
+    const Checker inner(fields::enter(query, scopes_));
     return inner.fields_of(linitial_node(TargetEntry, query->targetList)->expr);
   }
 
@@ -208,20 +209,19 @@ class Checker {
   }
 
   // One may be a prefix of the other.
-  void compare(std::span<FieldExpr> left, std::span<FieldExpr> right) const {
+  static void compare(std::span<FieldExpr> left, std::span<FieldExpr> right) {
     for (size_t i = 0; i < std::min(left.size(), right.size()); ++i) {
-      if (!give_same_bytes(left[i], right[i])) return report(level_, i, left[i], right[i]);
+      if (!give_same_bytes(left[i], right[i])) return report(i, left[i], right[i]);
     }
   }
 
   const List* scopes_;
-  int level_;
 };
 
 }  // namespace
 
-void check_comparisons(Node* tree, const List* scopes, int level) {
-  Checker checker(scopes, level);
+void check_comparisons(Node* tree, const List* scopes) {
+  Checker checker(scopes);
   Checker::walk(tree, &checker);
 }
 

@@ -6,7 +6,7 @@
 namespace schottky::guard {
 
 // Takes a query or an expression whose constants have not been folded. `scopes` is as for
-// fields::visible_key, and `level` is ERROR or WARNING.
-void check_comparisons(Node* tree, const List* scopes, int level = ERROR);
+// fields::visible_key.
+void check_comparisons(Node* tree, const List* scopes);
 
 }  // namespace schottky::guard

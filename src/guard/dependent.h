@@ -31,6 +31,10 @@ struct Dependent {
   Oid schema() const;
   Oid owner() const;
   bool is_temporary() const;
+  // Whether a repair answers for what the expression has given.
+  bool stores_its_result() const {
+    return kind != Kind::kDefault && kind != Kind::kCheck && kind != Kind::kDefinition;
+  }
 };
 
 // nullptr if the object is gone, or has no such expression.

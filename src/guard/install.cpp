@@ -7,6 +7,7 @@ extern "C" {
 #include <executor/executor.h>
 #include <optimizer/planner.h>
 #include <parser/parser.h>
+#include <tcop/pquery.h>
 #include <tcop/tcopprot.h>
 #include <tcop/utility.h>
 #include <utils/plancache.h>
@@ -28,8 +29,15 @@ bool may_have_missed_a_plan = false;
 
 PlannedStmt* plan(Query* query, const char* text, int options, ParamListInfo parameters) {
   check_comparisons(pg::node(query), NIL);
-  return (next_planner != nullptr ? next_planner : standard_planner)(query, text, options,
-                                                                     parameters);
+  // A plan for given parameters runs once. The rows of a nested SELECT may be stored by its caller.
+  const bool may_store_again =
+      parameters == nullptr &&
+      (query->commandType != CMD_SELECT || query->hasModifyingCTE || ActivePortal != nullptr);
+  const uint64 encodings = premises::count_encodings();
+  PlannedStmt* planned =
+      (next_planner != nullptr ? next_planner : standard_planner)(query, text, options, parameters);
+  if (may_store_again) premises::note_folded_since(encodings);
+  return planned;
 }
 
 // A list of Query. The plan will not do, because its constant keys are folded.

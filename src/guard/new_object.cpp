@@ -3,13 +3,13 @@
 extern "C" {
 #include <catalog/pg_class.h>
 #include <catalog/pg_proc.h>
-#include <utils/guc.h>
 #include <utils/lsyscache.h>
 }
 
 #include "fields/stored_sql.h"
 #include "fields/visible_key.h"
 #include "guard/comparisons.h"
+#include "guard/refusal.h"
 #include "guard/survey.h"
 #include "premises/records.h"
 
@@ -42,7 +42,7 @@ void refuse_if_beyond_repair(const Dependent& dependent, const Premise& premise)
   if (dependent.kind == Kind::kGeneratedColumn &&
       get_rel_relkind(dependent.table) == RELKIND_FOREIGN_TABLE) {
     ereport(
-        ERROR, errcode(ERRCODE_INVALID_OBJECT_DEFINITION),
+        error_unless_restoring(), errcode(ERRCODE_INVALID_OBJECT_DEFINITION),
         errmsg("a foreign table cannot have a generated key that rests on %s", premise.describe()),
         errdetail("If that changed, the keys on the other server could not be rebuilt."),
         errhint("Generate the key on the other server, and declare a plain column here."));
@@ -58,9 +58,7 @@ void check_dependent(const Dependent& dependent) {
   for (const Premise* premise : pg::each<Premise>(findings.premises)) {
     refuse_if_beyond_repair(dependent, *premise);
   }
-  // A dump turns this setting off, and must restore whatever it holds.
-  check_comparisons(dependent.expression, fields::scopes_of_table(dependent.table),
-                    check_function_bodies ? ERROR : WARNING);
+  check_comparisons(dependent.expression, fields::scopes_of_table(dependent.table));
   record(dependent, findings);
 }
 

@@ -24,7 +24,7 @@ class Survey {
 
   Findings of(Node* expression) {
     walk(expression, this);
-    return {resolver_.premises(), opaque_ || resolver_.met_unknown_columns()};
+    return {resolver_.premises(), opaque_ || resolver_.met_unknown_columns(), types_passed_on_};
   }
 
  private:
@@ -93,6 +93,11 @@ class Survey {
       fields::resolve(resolver_, fields::wrapped_field(call, role));
     } else if (role == Role::kBounds) {
       if (const auto field = fields::bounds_field(call)) fields::resolve(resolver_, *field);
+    } else if (role == Role::kOther && call->funcid >= FirstNormalObjectId &&
+               fields::parsed_body(call->funcid) == nullptr) {
+      for (const Node* value : pg::each<Node>(call->args)) {
+        types_passed_on_ = list_append_unique_oid(types_passed_on_, exprType(value));
+      }
     }
   }
 
@@ -101,6 +106,7 @@ class Survey {
   const List* scopes_ = NIL;
   List* functions_ = NIL;
   List* views_ = NIL;
+  List* types_passed_on_ = NIL;
 };
 
 }  // namespace
@@ -110,6 +116,18 @@ bool Findings::rests_on_any(const List* wanted) const {
     if (premise->is_among(wanted)) return true;
   }
   return false;
+}
+
+bool Findings::passes_on(const premises::Premise& type) const {
+  bool found = false;
+  for (const Oid passed : pg::oids(types_passed_on)) {
+    pg::attempt([&] {
+      codec::Resolver resolver(codec::Purpose::kSurvey);
+      resolver.resolve({passed, -1, get_typcollation(passed)});
+      found = found || type.is_among(resolver.premises());
+    });
+  }
+  return found;
 }
 
 Findings survey(Node* expression, codec::Purpose purpose) { return Survey(purpose).of(expression); }

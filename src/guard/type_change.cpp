@@ -49,9 +49,8 @@ bool can_hold_up_ddl(const Dependent& dependent) {
          (isTempNamespace(dependent.schema()) && dependent.owner() == GetUserId());
 }
 
-void refuse_if_depended_on(const Premise& type) {
-  for (const Dependent* dependent :
-       pg::each<Dependent>(dependents_reached_from({TypeRelationId, type.oid, 0}))) {
+void refuse_if_depended_on(const Premise& type, const List* dependents) {
+  for (const Dependent* dependent : pg::each<Dependent>(dependents)) {
     if (!type.is_among(survey_leniently(dependent->expression).premises)) continue;
     if (!can_hold_up_ddl(*dependent)) continue;
     ereport(ERROR, errcode(ERRCODE_DEPENDENT_OBJECTS_STILL_EXIST),
@@ -63,8 +62,24 @@ void refuse_if_depended_on(const Premise& type) {
   }
 }
 
-void refuse_if_stored_elsewhere(const Premise& type) {
-  if (!records::are_unaccounted(type)) return;
+// Says where keys of the type may be that no dependent shows, or gives nullptr.
+const char* find_hidden_keys(const Premise& type, const List* dependents) {
+  if (!records::exist(type)) return nullptr;
+  for (const Dependent* dependent : pg::each<Dependent>(dependents)) {
+    if (!dependent->stores_its_result() || !can_hold_up_ddl(*dependent)) continue;
+    if (premises::was_dismissed(type) || !survey_leniently(dependent->expression).passes_on(type))
+      continue;
+    return psprintf("They may be in %s, which gives the type to a function that cannot be read.",
+                    dependent->describe());
+  }
+  if (!records::are_unaccounted(type)) return nullptr;
+  return "A connection that has written data has also computed keys of this type. They may be in "
+         "a plain column, or in an index on a function.";
+}
+
+void refuse_if_stored_elsewhere(const Premise& type, const List* dependents) {
+  const char* place = find_hidden_keys(type, dependents);
+  if (place == nullptr) return;
   const bool can_release =
       OidIsValid(pg::find_function("schottky_release", pg::extension().schema, {{REGTYPEOID}}));
   const char* steps = psprintf(
@@ -74,9 +89,7 @@ void refuse_if_stored_elsewhere(const Premise& type) {
       quote_literal_cstr(format_type_be(type.oid)));
   ereport(ERROR, errcode(ERRCODE_DEPENDENT_OBJECTS_STILL_EXIST),
           errmsg("cannot change %s because their keys may be stored", describe_change(type)),
-          errdetail("A connection that has written data has also computed keys of this type. They "
-                    "may be in a plain column, or in an index on a function."),
-          errhint("%s", way_out(type, steps)));
+          errdetail_internal("%s", place), errhint("%s", way_out(type, steps)));
 }
 
 // Most changes of columns are to tables whose rows were never encoded, and must cost next to
@@ -101,8 +114,9 @@ void check_type_change(const Premise& type, CommandId first_command) {
   if (after.continues(before.mark())) return;
 
   const auto check = [&] {
-    refuse_if_depended_on(type);
-    refuse_if_stored_elsewhere(type);
+    const List* dependents = dependents_reached_from({TypeRelationId, type.oid, 0});
+    refuse_if_depended_on(type, dependents);
+    refuse_if_stored_elsewhere(type, dependents);
   };
   // A change that is going to be refused should not first get in the way of writers.
   check();
@@ -114,7 +128,8 @@ void check_type_change(const Premise& type, CommandId first_command) {
 
 void forget_dropped_type(Oid oid) {
   const Premise type = {Premise::Kind::kComposite, oid};
-  if (!records::exist(type)) return;
+  // The drop may have been rolled back.
+  if (!records::exist(type) || type.exists()) return;
   type.hold_for_change();
   records::forget(type);
 }

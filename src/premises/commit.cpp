@@ -69,12 +69,12 @@ void note_temporary_relations(Use& use, Writes& writes) {
 
 // Another transaction has changed the premise, or is about to, and knew nothing of our keys.
 void give_way(Use& use, bool announced_in_time) {
-  // Where there was a record, whoever made the change has been told about keys like these.
+  // Where there was a record, whoever made the change has been told about earlier keys.
   const bool may_have_stored_folded_key =
-      use.premise.is_type() && !use.was_recorded && !announced_in_time;
+      use.premise.is_type() && (use.folded || !use.was_recorded) && !announced_in_time;
   if (!use.transaction.encoded && !may_have_stored_folded_key) return;
   discard_plans();
-  use.encoded = false;
+  use.encoded = use.folded = false;
   refuse_concurrent_change(use.premise);
 }
 
@@ -94,7 +94,7 @@ void record(Use& use) {
 
   const Verdict verdict = records::compare(premise, present);
   if (verdict == Verdict::kStale && use.transaction.encoded) refuse_stale(premise);
-  if (verdict == Verdict::kMissing) records::add_use(premise, present);
+  if (verdict == Verdict::kMissing && !premise.is_temporary()) records::add_use(premise, present);
   if (verdict == Verdict::kPresent) {
     use.was_recorded = true;
     use.mark = present.mark();
@@ -111,7 +111,8 @@ void record_uses(bool committing) {
   for (Use* use : pg::each<Use>(list_copy(uses()))) {
     if (!use->encoded || use->transaction.dismissed_in != InvalidSubTransactionId) continue;
     note_temporary_relations(*use, writes);
-    const bool undisturbed = !committing || !use->transaction.encoded || use->premise.try_to_hold();
+    const bool may_store = use->transaction.encoded || use->folded;
+    const bool undisturbed = !committing || !may_store || use->premise.try_to_hold();
     if (undisturbed && !use->in_doubt && is_recorded(*use)) continue;
     if (writes.any_lasting()) record(*use);
   }

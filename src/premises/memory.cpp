@@ -44,7 +44,7 @@ void on_relation_change(Datum, Oid relation) {
 
 void Use::move_to(Mark changed) {
   mark = changed;
-  encoded = was_recorded = false;
+  encoded = was_recorded = folded = false;
   ledger = {};
   stale_temporary_relations = pg::in_context(TopMemoryContext, [&] {
     return list_concat_unique_oid(stale_temporary_relations, temporary_relations);

@@ -19,6 +19,8 @@ struct Use {
   bool encoded = false;       // or else only decoded
   bool in_doubt = true;       // the type may have changed since the mark was checked
   bool was_recorded = false;  // at some time, whatever the ledger says now
+  bool folded = false;        // into a plan that may store the key without encoding again
+  uint64 last_encoding = 0;
 
   // Other sessions cannot see temporary relations, so this one answers for them. Lists of OIDs.
   List* temporary_relations = NIL;

@@ -1,6 +1,7 @@
 #include "premises/premise.h"
 
 extern "C" {
+#include <catalog/namespace.h>
 #include <catalog/pg_type.h>
 #include <common/hashfn.h>
 #include <mb/pg_wchar.h>
@@ -96,6 +97,11 @@ bool Premise::is_among(const List* premises) const {
 }
 
 bool Premise::exists() const { return !is_type() || pg::exists(TYPEOID, oid); }
+
+bool Premise::is_temporary() const {
+  return is_type() &&
+         isAnyTempNamespace(pg::cached_row<FormData_pg_type>(TYPEOID, oid).typnamespace);
+}
 
 const char* Premise::subject() const {
   switch (kind) {

@@ -27,6 +27,8 @@ struct Premise {
   bool is_among(const List* premises) const;
   bool is_type() const { return kind == Kind::kEnum || kind == Kind::kComposite; }
   bool exists() const;
+  // Such a type ends with its session, and no command tells the guard.
+  bool is_temporary() const;
 
   // A name for it that pg_upgrade and RENAME leave alone.
   const char* subject() const;

@@ -92,9 +92,14 @@ void forget_subject(const char* subject) {
   remove_any(with_lead(kStale, subject));
 }
 
-void add_stale_relation(const Premise& premise, Oid relation) {
-  if (list_member_oid(stale_relations(premise), relation)) return;
-  ledger::add(with_lead(kStale, premise.subject()), psprintf("%u", relation));
+void add_stale_relations(const Premise& premise, const List* relations) {
+  // Each change makes the next reading of the ledger start afresh, so it is read only once.
+  List* all = list_concat(stale_relations(premise), relations);
+  list_sort(all, list_oid_cmp);
+  list_deduplicate_oid(all);
+  const char* subject = with_lead(kStale, premise.subject());
+  remove_any(subject);
+  for (const Oid relation : pg::oids(all)) ledger::add(subject, psprintf("%u", relation));
 }
 
 List* stale_relations(const Premise& premise) {

@@ -44,8 +44,8 @@ void move_to_present_state(const Premise& premise);
 List* subjects();
 void forget_subject(const char* subject);
 
-void add_stale_relation(const Premise& premise, Oid relation);
-// A list of OIDs.
+// These two take and give lists of OIDs.
+void add_stale_relations(const Premise& premise, const List* relations);
 List* stale_relations(const Premise& premise);
 void remove_stale_relation(const Premise& premise, Oid relation);
 

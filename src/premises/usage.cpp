@@ -18,6 +18,8 @@ namespace {
 
 using records::Verdict;
 
+uint64 encodings = 0;
+
 // Whether the running statement is blind to what a finished transaction, or our own, has written.
 bool is_after_snapshot(TransactionId writer) {
   if (!TransactionIdIsNormal(writer) || !ActiveSnapshotSet()) return false;
@@ -112,6 +114,7 @@ void use(const Premise& premise, const State& state, Direction direction) {
 
   require_fresh_keys(use, state);
   use.encoded = use.transaction.encoded = true;
+  use.last_encoding = ++encodings;
   use.transaction.dismissed_in = InvalidSubTransactionId;
   if (IsParallelWorker() && reported != use.mark.hash) report_to_leader(premise, use.mark);
 }
@@ -124,6 +127,20 @@ void adopt_uses_of_workers() {
 }
 
 bool was_used(const Premise& premise) { return find_use(premise) != nullptr; }
+
+bool was_dismissed(const Premise& premise) {
+  const Use* known = find_use(premise);
+  return known != nullptr && known->transaction.dismissed_in != InvalidSubTransactionId;
+}
+
+uint64 count_encodings() { return encodings; }
+
+void note_folded_since(uint64 count) {
+  if (count == encodings) return;
+  for (Use* use : pg::each<Use>(uses())) {
+    if (use->premise.is_type() && use->last_encoding > count) use->folded = true;
+  }
+}
 
 void note_own_change(const Premise& premise, const State& before) {
   // The transaction may go on to use the type and then roll back to a savepoint.
@@ -138,7 +155,7 @@ void note_own_change(const Premise& premise, const State& before) {
 
 void dismiss(const Premise& premise) {
   Use* known = find_use(premise);
-  if (known == nullptr) return;
+  if (known == nullptr) known = &add_use(premise, premise.state().mark());
   if ((known->encoded || known->transaction.used) && !ThereAreNoReadyPortals()) {
     ereport(ERROR, errcode(ERRCODE_OBJECT_IN_USE),
             errmsg("cannot change %s while a cursor may be using its keys", premise.describe()),

@@ -15,6 +15,11 @@ void use(const Premise& premise, const State& state, Direction direction);
 
 bool was_used(const Premise& premise);
 
+// How many call sites have started to encode under a premise.
+uint64 count_encodings();
+// Those since that count were folded into a plan that later transactions may store keys with.
+void note_folded_since(uint64 count);
+
 // Makes what parallel workers have encoded count as the leader's own.
 void adopt_uses_of_workers();
 
@@ -23,6 +28,8 @@ void note_own_change(const Premise& premise, const State& before);
 // The keys that this backend has made so far are no longer to be recorded. Raises an error if an
 // open cursor may hold some.
 void dismiss(const Premise& premise);
+// In this transaction, and with no key made since.
+bool was_dismissed(const Premise& premise);
 
 [[noreturn]] void refuse_concurrent_change(const Premise& premise);
 [[noreturn]] void refuse_stale(const Premise& premise);

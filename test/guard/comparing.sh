@@ -52,6 +52,36 @@ predicate_keeps_its_meaning() {
 }
 check "a stored predicate holds up ALTER COLUMN TYPE, but never a restore" predicate_keeps_its_meaning
 
+view_restores() {
+  sql -c 'SET check_function_bodies = off' \
+    -c 'CREATE MATERIALIZED VIEW never AS SELECT id FROM items WHERE key = schottky_key(42)'
+  restores
+  sql -c 'DROP MATERIALIZED VIEW never'
+}
+check "a materialized view with such a comparison restores" view_restores
+
+# Plain "character" and "bit" mean a length of one.
+hint_keeps_the_value() {
+  refused_with 'Write value::bpchar COLLATE' "SELECT schottky_key('ab'::char(2)) = schottky_key(12)"
+  refused_with 'Write value::"bit" for' "SELECT schottky_key(B'10') = schottky_key('10'::text)"
+}
+check "the cast in a hint does not cut the value short" hint_keeps_the_value
+
+parameters_keep_their_collation() {
+  sql -c 'CREATE FUNCTION pair_key(a text, b text) RETURNS bytea IMMUTABLE SET work_mem = 1024 RETURN schottky_key(a, b)'
+  comparable "pair_key(name, 'x') = pair_key('ok', 'x')"
+}
+check "a function's body is read under the collations of its parameters" parameters_keep_their_collation
+
+record_of_a_nested_with() {
+  refused_with '0A000.*named composite type' \
+    "SELECT schottky_expression('with w as (select row(1, 2) r) select * from w', '(r).f1')"
+  sql -c 'CREATE TYPE pair AS (f1 int, f2 int)'
+  same 'schottky_key((r).f1)' \
+    "$(sql -c "SELECT schottky_expression('with w as (select row(1, 2)::pair r) select * from w', '(r).f1')")"
+}
+check "a field of an anonymous row from the source's WITH is refused, with a way out" record_of_a_nested_with
+
 joined_off_the_path() {
   local query='SELECT public.schottky_key(public.schottky_asc(1) || public.schottky_asc(2))'
   same "$(sql -c 'SELECT schottky_key(1, 2)')" "$(sql -c "$query")"

@@ -98,6 +98,36 @@ drop_alter_create() {
 }
 guard_check "drop, alter and create again needs no release" drop_alter_create
 
+# The index that the catalogs show must not answer for the other one.
+hidden_beside_visible() {
+  sql -c 'CREATE FUNCTION key_of(mood[]) RETURNS bytea IMMUTABLE LANGUAGE plpgsql
+            AS $$ BEGIN RETURN public.schottky_key($1); END $$' \
+    -c 'CREATE INDEX hidden ON days (key_of(ARRAY[mood]))' -c 'CREATE INDEX by_key ON days (schottky_key(mood))' \
+    -c 'DROP INDEX by_key'
+  ranks_are_held 'index hidden'
+  same ok "$(sql -c "BEGIN; DO \$\$ BEGIN PERFORM schottky_release('mood'); END \$\$; $move_ranks; REINDEX INDEX hidden; COMMIT" \
+    -c 'SET enable_seqscan = off' -c "SELECT mood FROM days WHERE key_of(ARRAY[mood]) = key_of('{ok}')")"
+}
+guard_check "an index on a function that cannot be read holds the ranks after a visible one is gone" hidden_beside_visible
+
+undone_drop_forgets_nothing() {
+  sql <<'SQL'
+CREATE TABLE keys AS SELECT schottky_key(mood) FROM days;
+CREATE FUNCTION forbid() RETURNS event_trigger LANGUAGE plpgsql AS 'BEGIN RAISE division_by_zero; END';
+CREATE EVENT TRIGGER protect ON sql_drop EXECUTE FUNCTION forbid();
+DO $$ BEGIN DROP TYPE mood CASCADE; EXCEPTION WHEN division_by_zero THEN END $$;
+SQL
+  ranks_are_held
+}
+guard_check "a DROP TYPE that is rolled back leaves the ranks held" undone_drop_forgets_nothing
+
+temporary_types_leave_no_record() {
+  sql -c 'CREATE TABLE keys (key bytea)' -c 'BEGIN' -c 'CREATE TEMP TABLE batch ON COMMIT DROP AS SELECT 1 AS n' \
+    -c 'INSERT INTO keys SELECT schottky_key(batch) FROM batch' -c 'COMMIT'
+  same 0 "$(sql -c 'SELECT count(*) FROM schottky_premises')"
+}
+guard_check "the row type of a temporary table leaves no record" temporary_types_leave_no_record
+
 domain_forgets_folded_key() {
   refused_with 'violates check constraint' \
     "CREATE DOMAIN pg_temp.cheerful AS mood CHECK (schottky_key(VALUE) >= schottky_key('ok'::mood))" \

@@ -62,6 +62,16 @@ opaque_index() {
 }
 guard_check "repair rebuilds an index on a function that it cannot read" opaque_index
 
+tables_in_use() {
+  sql -c "CREATE TABLE first ($keyed); INSERT INTO first TABLE days" \
+    -c "CREATE TABLE second ($keyed); INSERT INTO second TABLE days"
+  go_stale
+  sql -c 'BEGIN' -c 'LOCK first, second' -c 'SELECT schottky_refresh()' -c 'COMMIT'
+  is_fresh first
+  is_fresh second
+}
+guard_check "repair rebuilds tables that its caller has locked" tables_in_use
+
 names_the_rest() {
   sql -c 'CREATE TABLE keys (mood mood, key bytea CONSTRAINT agrees CHECK (key = schottky_key(mood)))'
   go_stale
@@ -136,6 +146,13 @@ guard_check "a generated key that refers to a plain one stays refused" stays_ref
   CREATE TABLE child ($keyed REFERENCES plain); INSERT INTO child TABLE days" child 'column key of table plain'
 
 guard_check "only a superuser repairs" refused_with 42501 'SET ROLE app' 'CALL schottky_refresh_by_table()'
-guard_check "a generated key in a foreign table is refused" refused_with '42P17.*foreign table' \
-  'CREATE FOREIGN DATA WRAPPER none_such; CREATE SERVER far FOREIGN DATA WRAPPER none_such' \
-  "CREATE FOREIGN TABLE far_keys ($keyed) SERVER far"
+
+foreign_generated_key() {
+  local create="CREATE FOREIGN TABLE far_keys ($keyed) SERVER far"
+  sql -c 'CREATE FOREIGN DATA WRAPPER none_such; CREATE SERVER far FOREIGN DATA WRAPPER none_such'
+  refused_with '42P17.*foreign table' "$create"
+  # As release 1.0.0 allowed it.
+  sql -c 'SET check_function_bodies = off' -c "$create"
+  restores
+}
+guard_check "a generated key in a foreign table is refused, but not in a restore" foreign_generated_key

@@ -48,23 +48,31 @@ void warn_of_plain_columns() {
           errhint("Compute such keys anew with UPDATE, and make any exports again."));
 }
 
-void mark(const Dependent& dependent, const Findings& findings, const Premise& premise) {
-  if (!findings.opaque && !premise.is_among(findings.premises)) return;
+// The OIDs of the relations that hold what the dependent has computed under the premise.
+const List* holders_of(const Dependent& dependent, const Findings& findings,
+                       const Premise& premise) {
+  if (!findings.opaque && !premise.is_among(findings.premises)) return NIL;
   // The partitions of a table have indexes and columns of their own.
   const List* leaves = leaves_of(dependent.table);
-  if (dependent.kind != Kind::kPartitionKey && !list_member_oid(leaves, dependent.table)) return;
-  for (const Oid leaf : pg::oids(leaves)) records::add_stale_relation(premise, leaf);
+  return dependent.kind == Kind::kPartitionKey || list_member_oid(leaves, dependent.table) ? leaves
+                                                                                           : NIL;
 }
 
 }  // namespace
 
 List* mark_stale_relations() {
+  struct Marks {
+    const Premise* premise;
+    List* relations;
+  };
+  pg::Vector<Marks> marks;
   List* stale = NIL;
   for (Premise* premise : pg::each<Premise>(recorded_premises())) {
     if (!records::is_stale(*premise)) continue;
     premise->hold_for_change();
     records::move_to_present_state(*premise);
     stale = lappend(stale, premise);
+    marks.push({premise, NIL});
   }
   const List* dependents = all_dependents();
   record_dependents(dependents);
@@ -73,12 +81,13 @@ List* mark_stale_relations() {
   List* definitions = NIL;
   for (const Dependent* dependent : pg::each<Dependent>(dependents)) {
     const Findings findings = survey_leniently(dependent->expression);
-    const Kind kind = dependent->kind;
-    if (kind != Kind::kDefinition && kind != Kind::kDefault && kind != Kind::kCheck) {
-      for (const Premise* premise : pg::each<Premise>(stale)) mark(*dependent, findings, *premise);
+    if (dependent->stores_its_result()) {
+      for (auto& [premise, relations] : marks.items()) {
+        relations = list_concat(relations, holders_of(*dependent, findings, *premise));
+      }
     } else if (!findings.rests_on_any(stale)) {
       continue;
-    } else if (kind == Kind::kDefinition) {
+    } else if (dependent->kind == Kind::kDefinition) {
       definitions = lappend(definitions, pstrdup(dependent->describe()));
     } else {
       ereport(WARNING,
@@ -86,6 +95,8 @@ List* mark_stale_relations() {
               errhint("Compute them anew with UPDATE."));
     }
   }
+  for (const auto& [premise, relations] : marks.items())
+    records::add_stale_relations(*premise, relations);
   warn_of_plain_columns();
   records::note_repair();
   return definitions;

@@ -70,8 +70,8 @@ class Rebuild {
  public:
   explicit Rebuild(const List* premises) : premises_(premises) {}
 
-  List* starting_from(Oid relation) {
-    include(relation);
+  List* starting_from(const List* relations) {
+    for (const Oid relation : pg::oids(relations)) include(relation);
     for (Table* table : pg::each<Table>(tables_)) plan(*table);
 
     for (Table* table : pg::each<Table>(tables_)) {
@@ -195,8 +195,8 @@ class Rebuild {
 
 }  // namespace
 
-List* rebuild(Oid relation, const List* premises) {
-  return Rebuild(premises).starting_from(relation);
+List* rebuild(const List* relations, const List* premises) {
+  return Rebuild(premises).starting_from(relations);
 }
 
 }  // namespace schottky::guard

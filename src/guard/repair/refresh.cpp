@@ -17,6 +17,7 @@ extern "C" {
 
 #include "guard/repair/rebuild.h"
 #include "pg/attempt.h"
+#include "pg/locks.h"
 #include "premises/ledger.h"
 #include "premises/records.h"
 
@@ -50,14 +51,26 @@ void exclusively(Work work) {
 
 // A list of OIDs. Materialized views come last, since they read the others.
 List* stale_relations(const List* premises) {
-  std::array<List*, 2> tables_and_views = {};
+  List* tables = NIL;
+  List* views = NIL;
   for (const Premise* premise : pg::each<Premise>(premises)) {
     for (const Oid relation : pg::oids(records::stale_relations(*premise))) {
-      List*& kind = tables_and_views[get_rel_relkind(relation) == RELKIND_MATVIEW ? 1 : 0];
+      List*& kind = get_rel_relkind(relation) == RELKIND_MATVIEW ? views : tables;
       kind = list_append_unique_oid(kind, relation);
     }
   }
-  return list_concat(tables_and_views[0], tables_and_views[1]);
+  return list_concat(tables, views);
+}
+
+// Nothing can be encoded while a stale table is in use, so these must be rebuilt first, and as one.
+List* tables_in_use(const List* relations) {
+  List* tables = NIL;
+  for (const Oid relation : pg::oids(relations)) {
+    if (pg::is_in_use(relation) && get_rel_relkind(relation) != RELKIND_MATVIEW) {
+      tables = lappend_oid(tables, relation);
+    }
+  }
+  return tables;
 }
 
 // It may have been rebuilt along with another one.
@@ -92,6 +105,8 @@ void refresh(Report report, EndStep end_step) {
   });
   end_step();
 
+  const List* stale = stale_relations(premises);
+  const List* in_use = tables_in_use(stale);
   MemoryContext scratch =
       AllocSetContextCreate(CurrentMemoryContext, "schottky refresh", ALLOCSET_DEFAULT_SIZES);
   const auto try_to_rebuild = [&](Oid relation) {
@@ -101,7 +116,8 @@ void refresh(Report report, EndStep end_step) {
       return pg::attempt([&] {
         exclusively([&] {
           if (!is_still_stale(relation, premises)) return;
-          rebuilt = rebuild(relation, premises);
+          rebuilt = rebuild(list_member_oid(in_use, relation) ? in_use : list_make1_oid(relation),
+                            premises);
           records::note_repair();
         });
       });
@@ -115,7 +131,7 @@ void refresh(Report report, EndStep end_step) {
 
   // One relation may need another to be rebuilt first, so those that fail get another turn. In the
   // last round, none has a new reason to succeed.
-  List* waiting = stale_relations(premises);
+  List* waiting = list_union_oid(in_use, stale);
   for (bool is_last_round = false; waiting != NIL;) {
     List* failed = NIL;
     for (const Oid relation : pg::oids(waiting)) {
