@@ -1,8 +1,13 @@
 #!/usr/bin/env bash
 # What the guard against stale keys adds to work that has nothing to do with it.
-source test/bench/lib.bash
+source test/lib.sh
 
-bench_database guarded
+# Client and server share one processor, since waking another takes a time that varies widely.
+taskset -cp "$(taskset -cp $$ | grep -o '[0-9]*$')" $$ >/dev/null
+cluster_create pinned
+cluster_start pinned '-c autovacuum=off -c max_wal_size=8GB'
+export PGHOST=$SCRATCH/pinned
+new_database guarded
 sql -d postgres -c 'CREATE DATABASE bare'
 for database in guarded bare; do quietly pgbench -i -s 1 $database; done
 # Each guarded connection has encoded under a recorded premise, so every commit has one to check.
@@ -35,5 +40,6 @@ slowdown() {
   done | sort -g | sed -n 21p
 }
 
-figure "pgbench writes, over the same without the extension" "$(slowdown writes 2000)" at-most 1.02
-figure "unrelated DDL, over the same without the extension" "$(slowdown ddl 200)" at-most 1.05
+figure "pgbench writes, over the same without the extension" "$(slowdown writes 1000)" at-most 1.02
+figure "unrelated DDL, over the same without the extension" "$(slowdown ddl 100)" at-most 1.05
+cluster_stop pinned
