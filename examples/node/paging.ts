@@ -57,8 +57,9 @@ async function answer(target: string): Promise<[status: number, body: object]> {
   const tenant = query?.get("tenant");
   if (!query || !tenant) return [400, { error: "give a tenant" }];
   const backwards = query.has("before");
+  const cursor = query.get(backwards ? "before" : "after") || null;
   try {
-    return [200, await readPage(tenant, query.get(backwards ? "before" : "after") || null, backwards)];
+    return [200, await readPage(tenant, cursor, backwards)];
   } catch (error) {
     if (error instanceof DatabaseError && error.code?.startsWith(DATA_EXCEPTION)) {
       return error.code === INVALID_CURSOR
