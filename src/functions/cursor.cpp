@@ -128,32 +128,40 @@ bool write_check(const Scheme& scheme, Buffer token) {
   return true;
 }
 
-// Calls pg_b64_encode or pg_b64_decode, whose bytes are char in some versions and uint8 in others.
-template <class From, class To>
-int recode(int (*function)(const From*, int, To*, int), ByteView from, Buffer to) {
-  return function(reinterpret_cast<const From*>(from.data()), static_cast<int>(from.size()),
-                  reinterpret_cast<To*>(to.data()), static_cast<int>(to.size()));
+// The server has no base64url, and translating its base64 would slow every row of a page.
+text* to_base64url(ByteView bytes) {
+  constexpr std::string_view kLetters =
+      "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_";
+  auto* result = static_cast<text*>(palloc(VARHDRSZ + (bytes.size() + 2) / 3 * 4));
+  SET_VARSIZE(result, VARHDRSZ + (bytes.size() * 4 + 2) / 3);
+  char* out = VARDATA(result);
+  const auto at = [&](size_t i) { return i < bytes.size() ? uint32{bytes[i]} : 0; };
+  for (size_t i = 0; i < bytes.size(); i += 3) {
+    const uint32 group = at(i) << 16 | at(i + 1) << 8 | at(i + 2);
+    *out++ = kLetters[group >> 18];
+    *out++ = kLetters[group >> 12 & 63];
+    *out++ = kLetters[group >> 6 & 63];
+    *out++ = kLetters[group & 63];
+  }
+  return result;
 }
 
-text* to_base64url(ByteView bytes) {
-  const size_t padded_size = (bytes.size() + 2) / 3 * 4;
-  auto* result = static_cast<text*>(palloc(VARHDRSZ + padded_size));
-  const Buffer letters(reinterpret_cast<uint8_t*>(VARDATA(result)), padded_size);
-  recode(pg_b64_encode, bytes, letters);
-  for (uint8_t& letter : letters) letter = letter == '+' ? '-' : letter == '/' ? '_' : letter;
-  SET_VARSIZE(result, VARHDRSZ + (bytes.size() * 4 + 2) / 3);
-  return result;
+// The bytes of pg_b64_decode are char in some versions, and uint8 in others.
+template <class Byte>
+int call(int (*decode)(const char*, int, Byte*, int), std::span<const char> from, Buffer to) {
+  return decode(from.data(), static_cast<int>(from.size()), reinterpret_cast<Byte*>(to.data()),
+                static_cast<int>(to.size()));
 }
 
 // Empty if it is not base64 at all.
 Buffer from_base64url(std::string_view letters) {
-  const Buffer padded = pg::make_array<uint8_t>((letters.size() + 3) / 4 * 4);
+  const auto padded = pg::make_array<char>((letters.size() + 3) / 4 * 4);
   std::ranges::fill(padded, '=');
   std::ranges::transform(letters, padded.begin(), [](char letter) {
     return letter == '-' ? '+' : letter == '_' ? '/' : letter;
   });
   const Buffer bytes = pg::make_array<uint8_t>(padded.size() / 4 * 3);
-  return bytes.first(std::max(recode(pg_b64_decode, padded, bytes), 0));
+  return bytes.first(std::max(call(pg_b64_decode, padded, bytes), 0));
 }
 
 std::string_view trimmed(std::string_view text) {
@@ -167,7 +175,10 @@ std::string_view trimmed(std::string_view text) {
 SQL_FUNCTION(schottky_cursor) {
   const ByteView key = pg::bytes_of(pg::detoast(PG_GETARG_DATUM(0)));
   const Scheme& scheme = scheme_of(PG_GETARG_OID(1));
-  const Buffer token = pg::make_array<uint8_t>(key.size() + scheme.trailer_size());
+  const size_t size = key.size() + scheme.trailer_size();
+  std::array<uint8_t, 256> small;
+  const Buffer token =
+      size <= small.size() ? Buffer(small).first(size) : pg::make_array<uint8_t>(size);
   uint8_t* count = std::ranges::copy(key, token.data()).out;
   for (const std::span<uint64> hashes : scheme.enums) {
     *count++ = static_cast<uint8_t>((hashes.size() - 1) >> 8);

@@ -11,7 +11,8 @@ felt_token=$(sql -c "SELECT felt_cursor(felt('happy', ROW('{sad}')))")
 round_trips() {
   sql -o /dev/null -c "SELECT schottky_define('blob', 'bytes bytea')"
   same t "$(sql -c "SELECT bool_and(blob_from_cursor(token) = key AND token ~ '^[A-Za-z0-9_-]+$')
-    FROM generate_series(0, 320) AS i, blob(substr(sha256(int4send(i)), 1, i % 32)) AS key, blob_cursor(key) AS token")"
+    FROM generate_series(0, 320) AS i, blob(decode(left(repeat(md5(i::text), 20), 2 * i), 'hex')) AS key,
+         blob_cursor(key) AS token")"
   same 't|t|32' "$(sql -c "SELECT top_from_cursor(E' $token\\r\\n') = top(150, 50),
     top_from_cursor(NULL) IS NULL, length('$token')")"
 }
