@@ -1,5 +1,9 @@
 #include "premises/records.h"
 
+extern "C" {
+#include <access/xact.h>
+}
+
 #include "premises/ledger.h"
 
 namespace schottky::premises::records {
@@ -115,6 +119,7 @@ void remove_stale_relation(const Premise& premise, Oid relation) {
 }
 
 void note_repair() {
+  if (TransactionIdIsCurrentTransactionId(last_repair())) return;
   remove_any(kRepaired);
   ledger::add(kRepaired, "");
 }

@@ -113,7 +113,7 @@ void refresh(Report report, EndStep end_step) {
     MemoryContextReset(scratch);
     const List* rebuilt = NIL;
     const ErrorData* error = pg::in_context(scratch, [&] {
-      return pg::attempt([&] {
+      const ErrorData* failure = pg::attempt([&] {
         exclusively([&] {
           if (!is_still_stale(relation, premises)) return;
           rebuilt = rebuild(list_member_oid(in_use, relation) ? in_use : list_make1_oid(relation),
@@ -121,8 +121,9 @@ void refresh(Report report, EndStep end_step) {
           records::note_repair();
         });
       });
+      end_step();
+      return failure;
     });
-    end_step();
     for (const char* description : pg::each<char>(error == nullptr ? rebuilt : NIL)) {
       report(description);
     }
