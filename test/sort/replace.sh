@@ -95,6 +95,7 @@ unknown_order() {
   with "$VERIFY" plan_has "$NODE" 'SELECT id FROM mixed ORDER BY document'
 }
 check 'replace: falls back for an unknown type' unknown_order
+check 'replace: leaves many columns by an integer to Sort' not_offered 'SELECT * FROM mixed ORDER BY id'
 
 refused_string() {
   local collation='"provider = icu, locale = '\''en-u-ka-shifted'\''"'

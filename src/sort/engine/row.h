@@ -1,6 +1,7 @@
 // The unit that is sorted: a row of opaque bytes behind a header, and the entry that points to it.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -82,6 +83,14 @@ inline void prefetch_ahead(std::span<const Entry> entries, size_t index) {
   constexpr size_t kBurst = 8;
   if (index % kBurst != 0 || index + 3 * kBurst > entries.size()) return;
   for (const Entry& entry : entries.subspan(index + 2 * kBurst, kBurst)) prefetch_row(entry.row);
+}
+
+// Starts to fetch more of a wide row, whose header should be in the cache by now.
+inline void prefetch_rest(const uint8_t* row) {
+  constexpr size_t kLine = 64;
+  constexpr size_t kMost = 8 * kLine;  // beyond this the processor follows on by itself
+  const size_t size = std::min(Row::at(row).size, kMost);
+  for (size_t offset = kLine; offset < size; offset += kLine) __builtin_prefetch(row + offset + 48);
 }
 
 }  // namespace schottky::sort

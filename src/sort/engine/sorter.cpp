@@ -5,6 +5,7 @@
 namespace schottky::sort {
 namespace {
 
+constexpr size_t kWideRow = 96;  // with its entry
 constexpr size_t kLeastSurplus = 128;
 // A full batch is spilled if cutting it back would free less than this part of it.
 constexpr size_t kLeastSurplusParts = 64;
@@ -56,6 +57,7 @@ void Sorter::spill_batch() {
 void Sorter::finish() {
   if (!spill_) {
     rows_ = sort_batch();
+    wide_ = peak_memory_used_ > kWideRow * batch_.size();
     return;
   }
   spill_batch();

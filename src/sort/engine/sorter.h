@@ -38,6 +38,7 @@ class Sorter {
       return nullptr;
     }
     prefetch_ahead(rows_, at_.taken);
+    if (wide_ && at_.taken + 4 < rows_.size()) prefetch_rest(rows_[at_.taken + 4].row);
     return rows_[at_.taken++].row;
   }
   const uint8_t* previous();
@@ -71,6 +72,7 @@ class Sorter {
 
   // The sorted rows: all of them, or those at hand from one of the two sources below.
   Entries rows_;
+  bool wide_ = false;
   std::optional<Merge> merge_;
   std::optional<RunCursor> cursor_;
   Position at_;

@@ -55,7 +55,7 @@ using Column = RowFormat::Column;
 
 }  // namespace
 
-void Room::grow(size_t size) {
+[[gnu::noinline]] void Room::grow(size_t size) {
   if (!memory_.empty()) pfree(std::exchange(memory_, {}).data());
   size += size / 8;
   memory_ = {static_cast<uint8_t*>(MemoryContextAllocHuge(context_, size)), size};
@@ -101,13 +101,13 @@ const uint8_t* RowFormat::find_among_nulls(const uint8_t* body, const Column& co
   return at;
 }
 
-void RowFormat::pack(TupleTableSlot* slot, Sorter& sorter) {
+[[gnu::flatten]] void RowFormat::pack(TupleTableSlot* slot, Sorter& sorter) {
   slot_getallattrs(slot);
-  const std::span<const bool> nulls(slot->tts_isnull, columns_.size());
-  bool has_nulls = false;
-  for (const bool null : nulls) has_nulls |= null;
-  if (has_nulls) return pack<true>(slot->tts_values, nulls.data(), sorter);
-  pack<false>(slot->tts_values, nulls.data(), sorter);
+  const bool* nulls = slot->tts_isnull;
+  if (std::ranges::any_of(nulls, nulls + columns_.size(), std::identity())) {
+    return pack<true>(slot->tts_values, nulls, sorter);
+  }
+  pack<false>(slot->tts_values, nulls, sorter);
 }
 
 template <bool kHasNulls>
@@ -144,7 +144,7 @@ void RowFormat::pack(const Datum* values, const bool* nulls, Sorter& sorter) {
   }
 }
 
-void RowFormat::unpack(const uint8_t* row, TupleTableSlot* slot) {
+[[gnu::flatten]] void RowFormat::unpack(const uint8_t* row, TupleTableSlot* slot) {
   const Row stored = Row::at(row);
   if (stored.flag) return unpack<true>(stored, slot->tts_values, slot->tts_isnull);
   unpack<false>(stored, slot->tts_values, slot->tts_isnull);

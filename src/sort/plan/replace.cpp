@@ -59,6 +59,16 @@ bool is_by_key(const Sort* sort) {
          computes_key(input);
 }
 
+// A Sort copies a tuple whole, where the node takes it apart and puts it together again. With many
+// columns that costs more than cheap comparisons do.
+bool would_be_faster(const Sort* sort) {
+  constexpr int kMostColumns = 24;
+  const List* columns = sort->plan.targetlist;
+  if (find_weights(pg::comparison_behind(sort->sortOperators[0])) == nullptr) return false;
+  return list_length(columns) <= kMostColumns ||
+         !get_typbyval(exprType(pg::node(target(columns, sort->sortColIdx[0] - 1)->expr)));
+}
+
 // Makes the node's output what the Sort's was, now that its input lacks the key's column.
 void restore_key(CustomScan* node, int column, Expr* call, bool is_read) {
   List* targets = node->scan.plan.targetlist;
@@ -99,8 +109,7 @@ void replace_in(Plan*& plan, Scope scope, const Above& above) {
   if (IsA(plan, Sort) && castNode(Sort, plan)->numCols > 0) {
     const Sort* sort = castNode(Sort, plan);
     const bool by_key = is_by_key(sort);
-    if (by_key || scope == Scope::kVerified ||
-        (scope == Scope::kFaster && find_weights(pg::comparison_behind(sort->sortOperators[0])))) {
+    if (by_key || scope == Scope::kVerified || (scope == Scope::kFaster && would_be_faster(sort))) {
       plan = make_node(sort, by_key, scope, above);
     }
   }

@@ -14,7 +14,7 @@ namespace schottky::sort {
 // Which sorts are replaced. Each includes those before it.
 enum class Scope : uint8_t {
   kKeys,      // those by one key
-  kFaster,    // those whose first column has weights
+  kFaster,    // those that the node is likely to run faster
   kVerified,  // all, and their output is checked
 };
 
