@@ -36,8 +36,8 @@ struct SortNode {
   RowOrder* order;
   Storage* storage;
   Verifier* verifier;
+  Sorter* sorter;  // is constructed anew for each sort
 
-  std::optional<Sorter> sorter;
   bool sorted;
   size_t bound_used;
 
@@ -68,6 +68,7 @@ void prepare(SortNode& node) {
   const Options options = Options::of(node.plan());
   TupleDesc description = node.slot()->tts_tupleDescriptor;
   node.order = pg::make<RowOrder>(description, options);
+  node.sorter = pg::make_array<Sorter>(1).data();
   node.storage = pg::make<Storage>(CurrentMemoryContext);
   if (options.verify) node.verifier = pg::make<Verifier>(node.executor(), description, node.order);
   MemoryContextSwitchTo(caller);
@@ -96,7 +97,7 @@ void drop_rows(SortNode& node) {
   RowOrder& order = *node.order;
   order.start_sort();
   node.bound_used = bound_of(node);
-  Sorter& sorter = node.sorter.emplace(
+  Sorter& sorter = *new (node.sorter) Sorter(
       *node.storage, order,
       Sorter::Options{static_cast<size_t>(work_mem) * 1024, node.bound_used, node.random_access});
 

@@ -14,7 +14,7 @@ namespace schottky::sort {
 // far as the other members say. Those are the ordering's own.
 struct Place {
   uint32_t column = 0;
-  uint16_t stage = 0;
+  uint8_t stage = 0;
   uint16_t rounds = 0;
   size_t offset = 0;
 

@@ -29,10 +29,9 @@ uint8_t* Sorter::make_room(size_t size) {
     batch_.keep(sort_batch());
     if (uint8_t* place = batch_.add(size)) return place;
   }
-  spill_batch();
-  if (spill_->crowded()) {
+  if (Spill& spill = spill_batch(); spill.crowded()) {
     batch_.release();
-    spill_->thin_out();
+    spill.thin_out();
   }
   batch_.recycle(options_.budget - Spill::memory_for(options_.budget));
   return batch_.add(size);
@@ -48,10 +47,11 @@ Entries Sorter::sort_batch() {
   return sorted.first(options_.bound);
 }
 
-void Sorter::spill_batch() {
-  if (!spill_) spill_.emplace(host_, ordering_, options_.budget);
+Spill& Sorter::spill_batch() {
+  Spill& spill = spill_ ? *spill_ : spill_.emplace(host_, ordering_, options_.budget);
   method_ = Method::kSpilled;
-  spill_->write(sort_batch());
+  spill.write(sort_batch());
+  return spill;
 }
 
 void Sorter::finish() {
@@ -60,13 +60,13 @@ void Sorter::finish() {
     wide_ = peak_memory_used_ > kWideRow * batch_.size();
     return;
   }
-  spill_batch();
+  Spill& spill = spill_batch();
   batch_.release();
   if (options_.random_access) {
-    rows_ = cursor_.emplace(host_, spill_->final_run()).first_page();
+    rows_ = cursor_.emplace(host_, spill.final_run()).first_page();
     mark();
   } else {
-    merge_.emplace(spill_->final_merge());
+    merge_.emplace(spill.final_merge());
   }
 }
 

@@ -58,7 +58,7 @@ class Sorter {
 
   uint8_t* make_room(size_t size);
   Entries sort_batch();
-  void spill_batch();
+  Spill& spill_batch();
   bool read_on();
 
   Host& host_;

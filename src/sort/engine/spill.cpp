@@ -28,9 +28,12 @@ Spill::Spill(Host& host, Ordering& ordering, size_t budget)
       runs_(host.make_array<Run>(most_runs(budget))) {}
 
 void Spill::write(Entries sorted) {
-  const uint8_t* last = writer_ ? writer_->last_row() : nullptr;
-  if (last != nullptr && ordering_.compare(last, sorted.front().row, 0) <= 0) {
-    return writer_->write(sorted);
+  if (writer_) {
+    RunWriter& open = *writer_;
+    const uint8_t* last = open.last_row();
+    if (last != nullptr && ordering_.compare(last, sorted.front().row, 0) <= 0) {
+      return open.write(sorted);
+    }
   }
   finish_run();
   writer_.emplace(host_, page_buffer_, false).write(sorted);

@@ -7,7 +7,7 @@
 namespace schottky::sort {
 
 // The values of Place::stage. A column's weights see only the two in the middle.
-enum Stage : uint16_t { kUnseen, kNullsApart, kWeighing, kWholeKeys, kRanking };
+enum Stage : uint8_t { kUnseen, kNullsApart, kWeighing, kWholeKeys, kRanking };
 
 // Why rows were left to the server's comparison. It has no pointer, so a worker can pass it on.
 struct Fallback {
