@@ -31,6 +31,8 @@ source test/export/valkey.sh
 source test/export/keys.sh
 # shellcheck source=test/export/session.sh
 source test/export/session.sh
+# shellcheck source=test/export/edges.sh
+source test/export/edges.sh
 # shellcheck source=test/export/building.sh
 source test/export/building.sh
 # shellcheck source=test/export/client.sh

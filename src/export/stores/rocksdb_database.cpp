@@ -77,6 +77,17 @@ rocksdb::ReadOptions scan_options() {
   return options;
 }
 
+// Of options that we can reproduce, those with which an export would cost somebody rows.
+void refuse_harmful(const Settings& settings, const fs::path& directory) {
+  const char* const way_out = "Export to a directory of its own.";
+  for (const auto& family : settings.families) {
+    if (family.options.compaction_style != rocksdb::kCompactionStyleFIFO) continue;
+    if (!is_ours(family)) continue;
+    throw Error("\"" + directory.string() + "\" drops its oldest rows to make room", way_out,
+                "Column family \"" + family.name + "\" has FIFO compaction.");
+  }
+}
+
 class RocksCursor final : public Cursor {
  public:
   RocksCursor(rocksdb::DB& db, Family* family, const std::string& prefix)
@@ -183,6 +194,7 @@ Settings Settings::saved(const fs::path& directory, Access access) {
                 "Choose another directory, or let exports share this one by giving it a column "
                 "family named \"schottky\".");
   }
+  if (access == Access::kWrite) refuse_harmful(settings, directory);
   // By default, a log record that cannot be replayed is dropped with all that follow. This way only
   // a last record that was never finished is, and any other fails the opening.
   settings.options.wal_recovery_mode = rocksdb::WALRecoveryMode::kTolerateCorruptedTailRecords;

@@ -1,0 +1,15 @@
+# shellcheck shell=bash
+# Stores with unusual options, targets as people mistype them, and unusual ways to be started.
+
+# owner_saves SED_SCRIPT: makes an owner's database, with these changes to its saved options.
+owner_saves() {
+  same 1000 "$(owner plain write)"
+  sed -i "$1" "$PLACE"/OPTIONS-*
+}
+
+fifo_compaction() {
+  owner_saves 's/StyleLevel/StyleFIFO/; s/max_table_files_size=[0-9]*/max_table_files_size=20000/'
+  fails_with 'drops its oldest rows.*FIFO' numbers true --prefix p --replace
+  same 1000 "$(owner plain)"
+}
+check_each rocksdb -- "an export does not push an owner's rows out" fifo_compaction
