@@ -13,3 +13,13 @@ fifo_compaction() {
   same 1000 "$(owner plain)"
 }
 check_each rocksdb -- "an export does not push an owner's rows out" fifo_compaction
+
+copied_database() {
+  local original=$PLACE.original
+  owner_saves "/^\[DBOptions/a wal_dir=$original"
+  cp -r "$PLACE" "$original"
+  fails_with "may be another database's.*wal_dir" numbers true --prefix p
+  TARGET=rocksdb:$original/. numbers true --prefix p
+  same 1000 "$(PLACE=$original owner plain)"
+}
+check_each rocksdb -- "an export into a copy leaves the original's log alone" copied_database

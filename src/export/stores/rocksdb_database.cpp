@@ -86,6 +86,12 @@ void refuse_harmful(const Settings& settings, const fs::path& directory) {
     throw Error("\"" + directory.string() + "\" drops its oldest rows to make room", way_out,
                 "Column family \"" + family.name + "\" has FIFO compaction.");
   }
+  // A copy or checkpoint still names the original's logs, which opening it would replay and delete.
+  const std::string& logs = settings.options.wal_dir;
+  if (std::error_code missing; !logs.empty() && !fs::equivalent(logs, directory, missing)) {
+    throw Error("the write-ahead log of \"" + directory.string() + "\" may be another database's",
+                way_out, "Its saved options have wal_dir=" + logs + ".");
+  }
 }
 
 class RocksCursor final : public Cursor {
