@@ -23,3 +23,10 @@ copied_database() {
   same 1000 "$(PLACE=$original owner plain)"
 }
 check_each rocksdb -- "an export into a copy leaves the original's log alone" copied_database
+
+created_exclusively() {
+  owner_saves 's/error_if_exists=false/error_if_exists=true/'
+  numbers true --prefix p
+  same 1000 "$(owner plain)"
+}
+check_each rocksdb -- 'a database that was created with error_if_exists opens' created_exclusively

@@ -206,6 +206,7 @@ Settings Settings::saved(const fs::path& directory, Access access) {
   settings.options.wal_recovery_mode = rocksdb::WALRecoveryMode::kTolerateCorruptedTailRecords;
   settings.options.paranoid_checks = true;
   settings.options.best_efforts_recovery = false;
+  settings.options.error_if_exists = false;  // Saved by an owner that made sure it was the first.
   return settings;
 }
 
