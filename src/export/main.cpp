@@ -1,4 +1,7 @@
 // schottky-export: runs the job that the command line names, and reports its failure.
+#include <fcntl.h>
+#include <unistd.h>
+
 #include <csignal>
 #include <cstdio>
 
@@ -10,7 +13,18 @@ namespace {
 
 constexpr int kFailure = 2;  // 1 means that --check found differences.
 
+// A store or a connection would get a closed stream's number, and with it all that we print.
+// Writing to these stand-ins fails, as it would have before.
+void occupy_closed_streams() {
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (fcntl(stream, F_GETFD) < 0 && open("/dev/null", O_RDONLY) < 0) {
+      throw system_failure("open", "/dev/null");
+    }
+  }
+}
+
 int run(int argc, char** argv) {
+  occupy_closed_streams();
   std::optional<Options> options = parse_options(argc, argv);
   if (!options) return 0;
   if (options->mode == Mode::kCheck) return run_check(*options);

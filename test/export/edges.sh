@@ -30,3 +30,12 @@ created_exclusively() {
   same 1000 "$(owner plain)"
 }
 check_each rocksdb -- 'a database that was created with error_if_exists opens' created_exclusively
+
+closed_streams() {
+  local export=(schottky-export --source numbers --order-by id --value id)
+  "${export[@]}" --to "$TARGET" <&- >&- 2>&-
+  same_lines "$(expected_numbers true)" "$(native rows)"
+  without_output() { "$@" >&-; }
+  fails_with 'could not write to "standard output"' without_output run --scan 1
+}
+check_each file -- 'nothing is printed into a store if the streams are closed' closed_streams
