@@ -4,6 +4,8 @@
 
 #include <csignal>
 #include <cstdio>
+#include <string_view>
+#include <tuple>
 
 #include "export/base/interrupt.h"
 #include "export/commands.h"
@@ -23,8 +25,19 @@ void occupy_closed_streams() {
   }
 }
 
+// LMDB and files are read through a memory map, whose only way to report a failure is SIGBUS.
+// Every store survives an exit at any point.
+void report_unreadable_map(int /*signal*/) {
+  constexpr std::string_view kMessage =
+      "schottky-export: error: the store's file is cut short, or its disk has failed\n"
+      "schottky-export: hint: Restore it, or export to a new target.\n";
+  std::ignore = write(STDERR_FILENO, kMessage.data(), kMessage.size());
+  _exit(kFailure);
+}
+
 int run(int argc, char** argv) {
   occupy_closed_streams();
+  std::signal(SIGBUS, report_unreadable_map);
   std::optional<Options> options = parse_options(argc, argv);
   if (!options) return 0;
   if (options->mode == Mode::kCheck) return run_check(*options);

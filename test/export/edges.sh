@@ -39,3 +39,11 @@ closed_streams() {
   fails_with 'could not write to "standard output"' without_output run --scan 1
 }
 check_each file -- 'nothing is printed into a store if the streams are closed' closed_streams
+
+truncated_environment() {
+  numbers true
+  truncate -s $(($(data_size) / 8192 * 4096)) "$PLACE/data.mdb"
+  fails_with 'cut short' run --scan
+  exits_with 2 numbers true --check
+}
+check_each lmdb -- 'a truncated file is an error, not a crash' truncated_environment
