@@ -47,3 +47,18 @@ truncated_environment() {
   exits_with 2 numbers true --check
 }
 check_each lmdb -- 'a truncated file is an error, not a crash' truncated_environment
+
+busy_owner() {
+  local before round
+  numbers 'id < 9' --prefix p
+  start_gated --prefix p --replace
+  wait_until test -s "$PLACE/schottky-staging/data.mdb"
+  before=$(data_size)
+  for round in {10..59}; do native put 71 "$round"; done
+  (($(data_size) - before < 100000))
+  open_gate
+  wait "$EXPORTER"
+  same $'71\t59' "$(native rows 71)"
+  same 3000 "$(run --prefix p --scan | wc -l)"
+}
+check_each lmdb -- "an owner's commits reuse their pages during an export" busy_owner

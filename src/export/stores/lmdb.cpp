@@ -183,6 +183,7 @@ class LmdbStore final : public Store {
     if (!fs::exists(directory_ / kDataFile)) return;
     environment_ = std::make_unique<Environment>(directory_, MDB_RDONLY);
     snapshot_ = std::make_unique<Transaction>(*environment_, MDB_RDONLY);
+    seen_ = mdb_txn_id(snapshot_->get());
     refuse_unnamed_rows();
   }
 
@@ -197,7 +198,8 @@ class LmdbStore final : public Store {
 
   std::unique_ptr<Cursor> scan(const std::string& prefix) override {
     // LMDB refuses to seek a key that it could not hold.
-    if (!snapshot_ || prefix.size() > max_key_size()) return std::make_unique<EmptyCursor>();
+    if (!environment_ || prefix.size() > max_key_size()) return std::make_unique<EmptyCursor>();
+    if (!snapshot_) snapshot_ = std::make_unique<Transaction>(*environment_, MDB_RDONLY);
     return std::make_unique<Range>(*snapshot_, kDataTable, prefix);
   }
 
@@ -208,7 +210,10 @@ class LmdbStore final : public Store {
 
   void begin(const Load& load) override {
     load_ = load;
-    if (!snapshot_) staging_->sync_ahead();
+    if (!environment_) staging_->sync_ahead();
+    // While a snapshot is open, each commit of another program takes new pages, until its map is
+    // full.
+    snapshot_.reset();
     begin_batch(0);
   }
 
@@ -223,7 +228,7 @@ class LmdbStore final : public Store {
   }
 
   void commit(const std::string& manifest) override {
-    if (snapshot_) {
+    if (environment_) {
       end_batch();
       copy_into_existing(manifest);
       return;
@@ -276,13 +281,12 @@ class LmdbStore final : public Store {
   }
 
   void copy_into_existing(const std::string& manifest) {
-    const std::size_t seen = mdb_txn_id(snapshot_->get());
     snapshot_.reset();
     for (std::size_t room = staged_->used_size() * 9 / 8 + kBatchSize;; room *= 2) {
       try {
         reopen_with_room(room);
         Transaction transaction(*environment_, 0);
-        if (mdb_txn_id(transaction.get()) != seen + 1) {
+        if (mdb_txn_id(transaction.get()) != seen_ + 1) {
           Range current(transaction, kDataTable, load_.prefix);
           if (digest(current) != load_.previous) throw changed_meanwhile();
         }
@@ -322,6 +326,7 @@ class LmdbStore final : public Store {
   std::unique_ptr<Staging> staging_;
   std::unique_ptr<Environment> environment_;
   std::unique_ptr<Transaction> snapshot_;
+  std::size_t seen_ = 0;  // The last transaction before the store was opened.
 
   Load load_;
   std::unique_ptr<Environment> staged_;

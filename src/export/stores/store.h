@@ -43,7 +43,7 @@ class Store {
 
   virtual Manifests manifests() = 0;
 
-  // The keys that start with `prefix`. The cursor must be gone before commit().
+  // The keys that start with `prefix`. The cursor must be gone before begin() and commit().
   virtual std::unique_ptr<Cursor> scan(const std::string& prefix) = 0;
 
   // How many rows start with `prefix`, if that is much quicker to tell than to scan them.
