@@ -62,3 +62,12 @@ busy_owner() {
   same 3000 "$(run --prefix p --scan | wc -l)"
 }
 check_each lmdb -- "an owner's commits reuse their pages during an export" busy_owner
+
+database_in_path() {
+  local server=redis://127.0.0.1:$VALKEY_PORT
+  TARGET=$server/3/ fails_with 'ambiguous.*db=3\.' numbers true
+  TARGET=$server/3/events fails_with 'ambiguous.*db=3\..*key=3/events' numbers true
+  TARGET="$server/?key=3/events" numbers true
+  same 3000 "$(valkey zcard 3/events)"
+}
+check_each valkey -- 'a path that starts with a number is ambiguous' database_in_path

@@ -106,9 +106,10 @@ void read_login(const std::string& login, Address& address) {
 // Other clients read a number in the path as the database.
 void read_path(Url& url) {
   if (url.path.empty()) return;
-  if (is_digits(url.path) && !url.parameters.contains("key")) {
+  const std::string first = url.path.substr(0, url.path.find('/'));
+  if (is_digits(first) && !url.parameters.contains("key")) {
     throw Error("the Valkey URL is ambiguous: /" + url.path + " could be a database or a key",
-                "For that database, end the URL in /NAME?db=" + url.path +
+                "For that database, end the URL in /NAME?db=" + first +
                     ". For a key of that name, end it in /?key=" + url.path + ".");
   }
   if (!url.parameters.emplace(is_digits(url.path) ? "db" : "key", url.path).second) {
