@@ -71,3 +71,16 @@ database_in_path() {
   same 3000 "$(valkey zcard 3/events)"
 }
 check_each valkey -- 'a path that starts with a number is ambiguous' database_in_path
+
+mistyped_targets() {
+  cd "${PLACE%/*}" || return
+  TARGET='file:~/events' fails_with 'not expanded the ~.*HOME' numbers true
+  TARGET=lmdb:/$PLACE fails_with 'ambiguous.*lmdb:/PATH' numbers true
+  TARGET='rocksdb: events' fails_with 'space or line end' numbers true
+  TARGET=$'file:events\r' fails_with 'space or line end' numbers true
+  TARGET=valkey://127.0.0.1:$VALKEY_PORT/3$'\r' fails_with 'space or line end' numbers true
+  same '' "$(ls)"
+  TARGET=file://$PLACE numbers true
+  same events "$(ls)"
+}
+check_each file -- 'a mistyped target makes no store in another place' mistyped_targets

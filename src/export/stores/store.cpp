@@ -1,6 +1,8 @@
 // Picks the store that --to names.
 #include "export/stores/store.h"
 
+#include <cctype>
+
 #include "export/base/text.h"
 #include "kernel/prefix.h"
 
@@ -10,22 +12,40 @@ namespace {
 struct Scheme {
   const char* name;
   std::unique_ptr<Store> (*open)(const Target& target, Access access);
+  bool takes_path = false;
 };
 
 constexpr Scheme kSchemes[] = {
 #ifdef SCHOTTKY_WITH_rocksdb
-    {"rocksdb:", open_rocksdb},
+    {"rocksdb:", open_rocksdb, true},
 #endif
 #ifdef SCHOTTKY_WITH_lmdb
-    {"lmdb:", open_lmdb},
+    {"lmdb:", open_lmdb, true},
 #endif
 #ifdef SCHOTTKY_WITH_valkey
-    {"valkey:", open_valkey},   {"valkeys:", open_valkey}, {"valkey+unix:", open_valkey},
-    {"redis:", open_valkey},    {"rediss:", open_valkey},  {"redis+unix:", open_valkey},
+    {"valkey:", open_valkey},         {"valkeys:", open_valkey}, {"valkey+unix:", open_valkey},
+    {"redis:", open_valkey},          {"rediss:", open_valkey},  {"redis+unix:", open_valkey},
     {"unix:", open_valkey},
 #endif
-    {"file:", open_file},
+    {"file:", open_file, true},
 };
+
+// Each of these would make a new store in a place that nobody looks in.
+void refuse_mistyped(const Target& target, const Scheme& scheme) {
+  const std::string place = target.place();
+  const auto is_space = [](unsigned char c) { return std::isspace(c) != 0; };
+  if (is_space(place.front()) || is_space(place.back())) {
+    throw Error("--to has a space or line end after its colon or at its end", "Remove it.");
+  }
+  if (place.starts_with("~")) {
+    throw Error("the shell has not expanded the ~ in --to",
+                "Write $HOME in its place, or ./~ for a name that starts with it.");
+  }
+  if (scheme.takes_path && place.starts_with("//") && !place.starts_with("///")) {
+    throw Error("--to is ambiguous: its path could be relative or absolute",
+                std::string("Write ") + scheme.name + "PATH or " + scheme.name + "/PATH.");
+  }
+}
 
 }  // namespace
 
@@ -47,6 +67,7 @@ std::unique_ptr<Store> open_store(const Target& target, Access access) {
     if (!lowercase(target.url).starts_with(scheme.name)) continue;
     if (target.place().empty())
       throw Error("--to " + target.url + " needs a place after the colon");
+    refuse_mistyped(target, scheme);
     return scheme.open(target, access);
   }
   throw Error("--to names no store that this build knows",
