@@ -84,3 +84,27 @@ mistyped_targets() {
   same events "$(ls)"
 }
 check_each file -- 'a mistyped target makes no store in another place' mistyped_targets
+
+# A process's wchan names the kernel function that it sleeps in.
+sleeps_in() { [[ $(<"/proc/$1/wchan") == *$2* ]]; }
+has_ended() { ! kill -0 "$1"; }
+
+long_write_transaction() {
+  local writer
+  numbers 'id < 9' --prefix p
+  exec 3> >(exec mdb_load -T -s mine "$PLACE")
+  writer=$!
+  wait_until sleeps_in "$writer" pipe
+  schottky-export --to "$TARGET" --source numbers --order-by id --prefix p --replace 3>&- &
+  EXPORTER=$!
+  wait_until is_true "NOT EXISTS (SELECT FROM pg_stat_activity WHERE application_name =
+    'schottky-export' AND query <> 'COMMIT') AND EXISTS (SELECT FROM pg_stat_activity
+    WHERE application_name = 'schottky-export')"
+  wait_until sleeps_in "$EXPORTER" futex
+  kill -TERM "$EXPORTER"
+  wait_until has_ended "$EXPORTER"
+  exec 3>&-
+  wait "$writer"
+  numbers 'id < 9' --prefix p --check
+}
+check_each lmdb -- "SIGTERM ends a wait for another program's transaction" long_write_transaction

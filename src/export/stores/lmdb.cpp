@@ -285,7 +285,9 @@ class LmdbStore final : public Store {
     for (std::size_t room = staged_->used_size() * 9 / 8 + kBatchSize;; room *= 2) {
       try {
         reopen_with_room(room);
+        die_of_interrupts();  // Another program may keep its write transaction for long.
         Transaction transaction(*environment_, 0);
+        catch_interrupts();
         if (mdb_txn_id(transaction.get()) != seen_ + 1) {
           Range current(transaction, kDataTable, load_.prefix);
           if (digest(current) != load_.previous) throw changed_meanwhile();
