@@ -11,6 +11,8 @@ extern "C" {
 #include <utils/lsyscache.h>
 }
 
+#include <tuple>
+
 #include "fields/call.h"
 #include "fields/stored_sql.h"
 #include "pg/catalog.h"
@@ -46,6 +48,13 @@ const char* column_name(const Expr* value, const List* scopes) {
   RangeTblEntry* source = rt_fetch(column->varno, range_table);
   return source->rtekind == RTE_RELATION ? get_attname(source->relid, column->varattno, true)
                                          : get_rte_attribute_name(source, column->varattno);
+}
+
+bool same_layout(std::span<const FieldExpr> left, std::span<const FieldExpr> right) {
+  const auto layout = [](const FieldExpr& field) {
+    return std::tuple(field.spec.type, field.spec.collation, field.spec.order);
+  };
+  return std::ranges::equal(left, right, {}, layout, layout);
 }
 
 // Each read_ function appends fields, and returns false once it meets bytes that it cannot explain.
@@ -146,7 +155,7 @@ class KeyReader {
 
   bool read_cte(const RangeTblEntry* source, const Var* column, const List* scopes) {
     scopes = list_copy_tail(scopes, static_cast<int>(source->ctelevelsup));
-    if (scopes == NIL) return false;
+    if (scopes == NIL || source->self_reference) return false;
     for (auto* cte : pg::each<CommonTableExpr>(static_cast<Scope*>(linitial(scopes))->ctes)) {
       if (std::strcmp(cte->ctename, source->ctename) != 0) continue;
       return read_output(castNode(Query, cte->ctequery), column, scopes);
@@ -155,12 +164,27 @@ class KeyReader {
   }
 
   bool read_output(const Query* query, const Var* column, const List* scopes) {
-    if (query == nullptr || query->commandType != CMD_SELECT || query->setOperations != nullptr) {
-      return false;
-    }
-    const TargetEntry* output = get_tle_by_resno(query->targetList, column->varattno);
+    if (query == nullptr || query->commandType != CMD_SELECT) return false;
     key_.values_in_scope = false;
+    if (query->setOperations != nullptr) return read_branches(query, column, scopes);
+    const TargetEntry* output = get_tle_by_resno(query->targetList, column->varattno);
     return output != nullptr && read(output->expr, enter(query, scopes));
+  }
+
+  // Those of a UNION, INTERSECT or EXCEPT, which must agree.
+  bool read_branches(const Query* query, const Var* column, const List* scopes) {
+    std::span<FieldExpr> first;
+    for (auto* source : pg::each<RangeTblEntry>(query->rtable)) {
+      if (source->rtekind != RTE_SUBQUERY) continue;
+      KeyReader branch = *this;
+      branch.fields_ = {};
+      const bool complete = branch.read_output(source->subquery, column, enter(query, scopes));
+      steps_ = branch.steps_;
+      if (first.empty()) first = branch.fields_.items();
+      if (!complete || !same_layout(first, branch.fields_.items())) return false;
+    }
+    for (const FieldExpr& field : first) fields_.push(field);
+    return true;
   }
 
   bool add(FieldExpr field, const List* scopes) {

@@ -108,3 +108,14 @@ long_write_transaction() {
   numbers 'id < 9' --prefix p --check
 }
 check_each lmdb -- "SIGTERM ends a wait for another program's transaction" long_write_transaction
+
+united_keys() {
+  local one='SELECT schottky_key(1) AS key'
+  refused 'encoded twice' run --source "$one UNION ALL SELECT schottky_key(2)" --order-by key
+  refused 'cannot be told' run --source "$one UNION ALL SELECT schottky_key(2.5)" --key key
+  refused 'cannot be told' run --key key \
+    --source "WITH RECURSIVE r AS ($one UNION SELECT key FROM r) TABLE r"
+  run --source "WITH c AS ($one) TABLE c UNION (SELECT schottky_key(2) UNION TABLE c)" --key key
+  same $'1\n2' "$(run --scan)"
+}
+check_each file -- 'a key is seen through UNION, if its branches agree' united_keys
