@@ -172,7 +172,7 @@ KeyQuery analyze_key(const char* source, const char* key, const char* extra) {
   Query* query = analyze_values(parse_source(source),
                                 list_make1(make_single_target(parse_expression(key))), extra, NIL);
   Expr* value = linitial_node(TargetEntry, query->targetList)->expr;
-  return {query, value, visible_key(value, enter(query, NIL)),
+  return {query, value, visible_key_of_all_rows(value, enter(query, NIL)),
           extra == nullptr ? nullptr : last_value(query)};
 }
 

@@ -2,6 +2,7 @@
 
 extern "C" {
 #include <access/relation.h>
+#include <catalog/pg_inherits.h>
 #include <nodes/makefuncs.h>
 #include <nodes/nodeFuncs.h>
 #include <optimizer/optimizer.h>
@@ -57,9 +58,26 @@ bool same_layout(std::span<const FieldExpr> left, std::span<const FieldExpr> rig
   return std::ranges::equal(left, right, {}, layout, layout);
 }
 
+bool children_agree(Oid parent, const Var* column) {
+  const char* name = get_attname(parent, column->varattno, false);
+  const auto key_in = [&](Oid table) {
+    Var* own = makeVar(1, get_attnum(table, name), column->vartype, -1, InvalidOid, 0);
+    return visible_key(&own->xpr, scopes_of_table(table));
+  };
+  const List* tables = find_all_inheritors(parent, AccessShareLock, nullptr);
+  const VisibleKey expected = key_in(parent);
+  for (int i = 1; i < list_length(tables); ++i) {
+    const VisibleKey key = key_in(list_nth_oid(tables, i));
+    if (!key.complete || !same_layout(key.fields, expected.fields)) return false;
+  }
+  return true;
+}
+
 // Each read_ function appends fields, and returns false once it meets bytes that it cannot explain.
 class KeyReader {
  public:
+  explicit KeyReader(bool reads_children) : reads_children_(reads_children) {}
+
   VisibleKey read_key(Expr* value, const List* scopes) {
     key_.complete = read(value, scopes);
     key_.fields = fields_.items();
@@ -133,7 +151,9 @@ class KeyReader {
       return read(static_cast<Expr*>(list_nth(expressions, column->varattno - 1)), scopes);
     }
     switch (source->rtekind) {
-      case RTE_RELATION: return read_stored_column(source->relid, column, scopes);
+      case RTE_RELATION:
+        if (reads_children_ && source->inh && !children_agree(source->relid, column)) return false;
+        return read_stored_column(source->relid, column, scopes);
       case RTE_SUBQUERY: return read_output(source->subquery, column, scopes);
       case RTE_CTE: return read_cte(source, column, scopes);
       default: return false;
@@ -193,6 +213,7 @@ class KeyReader {
     return true;
   }
 
+  bool reads_children_;
   VisibleKey key_;
   pg::Vector<FieldExpr> fields_;
   int steps_ = 0;
@@ -201,7 +222,11 @@ class KeyReader {
 }  // namespace
 
 VisibleKey visible_key(Expr* value, const List* scopes) {
-  return KeyReader().read_key(value, scopes);
+  return KeyReader(false).read_key(value, scopes);
+}
+
+VisibleKey visible_key_of_all_rows(Expr* value, const List* scopes) {
+  return KeyReader(true).read_key(value, scopes);
 }
 
 List* enter(const Query* query, const List* scopes) {

@@ -21,6 +21,9 @@ struct VisibleKey {
 // and subqueries. `scopes` lists the Scope of its query, then of those around that.
 VisibleKey visible_key(Expr* value, const List* scopes);
 
+// Also locks and reads each partition and child table, which may generate a column in its own way.
+VisibleKey visible_key_of_all_rows(Expr* value, const List* scopes);
+
 // What a column of a query can refer to.
 struct Scope {
   const List* range_table;

@@ -119,3 +119,19 @@ united_keys() {
   same $'1\n2' "$(run --scan)"
 }
 check_each file -- 'a key is seen through UNION, if its branches agree' united_keys
+
+partitions_own_keys() {
+  sql -c 'CREATE TABLE halves (id int, key bytea GENERATED ALWAYS AS (schottky_key(id)) STORED)
+    PARTITION BY LIST (id)' -c 'CREATE TABLE alike PARTITION OF halves FOR VALUES IN (1)' \
+    -c 'INSERT INTO halves VALUES (1)'
+  run --source halves --key key
+  sql -c 'CREATE TABLE unlike PARTITION OF halves
+    (key GENERATED ALWAYS AS (schottky_key(schottky_desc(id))) STORED) DEFAULT' \
+    -c 'INSERT INTO halves VALUES (2)'
+  refused 'cannot be told' run --source halves --key key --replace
+}
+if (($(server_major) >= 16)); then
+  check_each file -- "--key refuses a partition whose key is not its parent's" partitions_own_keys
+else
+  skip 'export: a partition with a key of its own' 'needs PostgreSQL 16'
+fi
