@@ -2,6 +2,7 @@
 
 import ctypes
 import json
+import math
 import weakref
 from collections.abc import Mapping, Sequence
 from ctypes import POINTER, c_char_p, c_size_t, c_void_p
@@ -43,6 +44,8 @@ def _take(buffer: _Buffer) -> bytes:
 
 def to_json(value: Value) -> bytes:
     """Like json.dumps, but it also takes a Decimal, and keeps all its digits."""
+    if type(value) is int or (isinstance(value, float) and not math.isfinite(value)):
+        value = Decimal(value)
     if isinstance(value, Decimal):
         return str(value).encode() if value.is_finite() else to_json(str(value))
     if isinstance(value, Mapping):
@@ -70,7 +73,9 @@ class Codec:
         """The key's fields, by name."""
         text = _Buffer()
         _check(_lib.schottky_decode(self._codec, key, len(key), text))
-        return dict(json.loads(_take(text), parse_float=Decimal))
+        # By way of Decimal, since int() refuses text of more than 4,300 digits.
+        fields = json.loads(_take(text), parse_float=Decimal, parse_int=lambda n: int(Decimal(n)))
+        return dict(fields)
 
     def bounds(
         self, prefix: Fields, low: Value, high: Value, brackets: str = "[)"

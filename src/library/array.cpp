@@ -11,15 +11,17 @@ ArrayValue keep(std::span<const Value> elements, const ArrayShape& shape, Arena&
 }
 
 // Reads a literal such as {{1,"a b"},{NULL,c}} into nested arrays of strings and nulls.
-Json take_braces(Scanner& in, int depth = 1) {
+// `count` is how many there are so far.
+Json take_braces(Scanner& in, size_t& count, int depth = 1) {
   in.require(depth <= ArrayShape::kMaxRank && in.take("{"));
   Json list = {kArray};
   in.skip_space();
   if (in.take("}")) return list;
   do {
+    require_within_limit(++count * sizeof(Json));
     in.skip_space();
     if (in.peek() == '{') {
-      list.members.push_back(take_braces(in, depth + 1));
+      list.members.push_back(take_braces(in, count, depth + 1));
     } else {
       const bool quoted = in.take("\"");
       bool plain = !quoted;
@@ -113,7 +115,8 @@ class Array : public Codec {
       in.expect("]");
     }
     if (given.rank > 0) in.expect("=");
-    const Json levels = take_braces(in);
+    size_t count = 0;
+    const Json levels = take_braces(in, count);
     std::vector<Value> elements;
     const ArrayShape shape = flatten(levels, true, [&](const Json& next) {
       elements.push_back(next.is(kNull) ? Value() : element_->parse(arena.text(next.text), arena));
@@ -218,6 +221,7 @@ class Vector : public Array {
     for (Scanner in(text, "a vector such as 1 2"); !in.done(); in.skip_space()) {
       const std::string_view number = in.take_any("+-0123456789");
       in.require(!number.empty());
+      require_within_limit(elements.size() * sizeof(Value));
       elements.push_back(element().parse(number, arena));
     }
     return vector_of(elements, arena);
@@ -248,11 +252,38 @@ class OidVector final : public Vector {
   }
 };
 
+// A descriptor of 1.0.0 does not always tell an int2[] from an int2vector. Their keys differ, and
+// so does their text, but their JSON is the same.
+class ArrayOrVector final : public Array {
+ public:
+  explicit ArrayOrVector(Layout& layout)
+      : Array(std::move(layout.parts[0])), vector_(std::make_unique<Vector>(make_int2(layout))) {}
+
+ private:
+  Value parse(std::string_view text, Arena& arena) const override {
+    return text.find('{') == text.npos ? vector_->parse(text, arena) : Array::parse(text, arena);
+  }
+
+  Value parse_json(const Json& json, Arena& arena) const override {
+    if (json.is(kString)) return Array::parse_json(json, arena);
+    throw Error(
+        Fault::kValue,
+        "a descriptor of 1.0 does not say whether this is an array or an int2vector; "
+        "export again, or pass a string: \"{5,6}\" for an array, \"5 6\" for an int2vector");
+  }
+
+  CodecPointer vector_;
+};
+
 }  // namespace
 
 CodecPointer make_array(Layout& layout) {
   require_member(layout.parts.size() == 1, "parts");
   if (layout.type == "int2vector") return std::make_unique<Vector>(std::move(layout.parts[0]));
+  const bool is_named = layout.json["type"].is(kString) || layout.type.ends_with("[]");
+  if (!is_named && layout.json["parts"].members[0]["kind"].text == "int2") {
+    return std::make_unique<ArrayOrVector>(layout);
+  }
   return std::make_unique<Array>(std::move(layout.parts[0]));
 }
 

@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "key_codec.h"
+#include "per_thread.h"
 #include "schottky.h"
 
 using schottky::to_text;
@@ -23,14 +24,13 @@ static_assert(static_cast<int>(Fault::kDescriptor) == SCHOTTKY_BAD_DESCRIPTOR &&
 
 // Of fixed size, so that even a lack of memory can be reported.
 thread_local std::array<char, 1024> last_error;
-thread_local Workspace work;
 
 void fill(schottky_buffer* buffer, std::string_view bytes) {
   *buffer = {new uint8_t[bytes.size() + 1], bytes.size()};
   *std::ranges::copy(bytes, buffer->data).out = 0;
 }
 
-// Runs `call`, which fills `results`.
+// Runs `call(workspace)`, which fills `results`.
 schottky_status guarded(std::initializer_list<schottky_buffer*> results, auto call) noexcept {
   const auto fail = [&](Fault fault, const char* message) {
     for (schottky_buffer* result : results) schottky_free(result);
@@ -39,7 +39,7 @@ schottky_status guarded(std::initializer_list<schottky_buffer*> results, auto ca
   };
   for (schottky_buffer* result : results) *result = {};
   try {
-    call();
+    call(per_thread<Workspace>());
     return SCHOTTKY_OK;
   } catch (const Error& error) {
     return fail(error.fault(), error.what());
@@ -50,8 +50,8 @@ schottky_status guarded(std::initializer_list<schottky_buffer*> results, auto ca
 
 schottky_status decode(const KeyCodec& codec, schottky::ByteView key, KeyCodec::Extent extent,
                        schottky_buffer* json) {
-  return guarded({json}, [&] {
-    thread_local std::string text;
+  return guarded({json}, [&](Workspace& work) {
+    auto& text = per_thread<std::string>();
     text.clear();
     codec.append_json(codec.decode(key, work, extent), text);
     fill(json, text);
@@ -59,8 +59,8 @@ schottky_status decode(const KeyCodec& codec, schottky::ByteView key, KeyCodec::
 }
 
 schottky_status give_range(schottky_buffer* start, schottky_buffer* stop, auto make_range) {
-  return guarded({start, stop}, [&] {
-    const KeyRange range = make_range();
+  return guarded({start, stop}, [&](Workspace& work) {
+    const KeyRange range = make_range(work);
     fill(start, range.start);
     fill(stop, range.stop);
   });
@@ -70,7 +70,8 @@ schottky_status give_range(schottky_buffer* start, schottky_buffer* stop, auto m
 
 schottky_status schottky_open(const char* json, size_t size, schottky_codec** codec) {
   *codec = nullptr;
-  return guarded({}, [&] { *codec = new schottky_codec(std::string_view(json, size)); });
+  return guarded({},
+                 [&](Workspace&) { *codec = new schottky_codec(std::string_view(json, size)); });
 }
 
 void schottky_close(schottky_codec* codec) { delete codec; }
@@ -81,13 +82,14 @@ const char* schottky_fingerprint(const schottky_codec* codec) {
 
 schottky_status schottky_encode(const schottky_codec* codec, const char* values,
                                 schottky_buffer* key) {
-  return guarded({key},
-                 [&] { fill(key, to_text(codec->encode(codec->parse_json(values, work), work))); });
+  return guarded({key}, [&](Workspace& work) {
+    fill(key, to_text(codec->encode(codec->parse_json(values, work), work)));
+  });
 }
 
 schottky_status schottky_encode_text(const schottky_codec* codec, const char* const* values,
                                      size_t count, schottky_buffer* key) {
-  return guarded({key}, [&] {
+  return guarded({key}, [&](Workspace& work) {
     std::vector<std::optional<std::string_view>> texts(count);
     for (size_t i = 0; i < count; ++i) {
       if (values[i] != nullptr) texts[i] = values[i];
@@ -108,14 +110,15 @@ schottky_status schottky_decode_prefix(const schottky_codec* codec, const uint8_
 
 schottky_status schottky_prefix_bounds(const schottky_codec* codec, const char* prefix,
                                        schottky_buffer* start, schottky_buffer* stop) {
-  return give_range(start, stop,
-                    [&] { return codec->bounds(codec->parse_json(prefix, work), work); });
+  return give_range(start, stop, [&](Workspace& work) {
+    return codec->bounds(codec->parse_json(prefix, work), work);
+  });
 }
 
 schottky_status schottky_bounds(const schottky_codec* codec, const char* prefix, const char* low,
                                 const char* high, const char* brackets, schottky_buffer* start,
                                 schottky_buffer* stop) {
-  return give_range(start, stop, [&] {
+  return give_range(start, stop, [&](Workspace& work) {
     return codec->bounds_json(prefix, low == nullptr ? "null" : low,
                               high == nullptr ? "null" : high,
                               brackets == nullptr ? "[)" : brackets, work);

@@ -3,6 +3,7 @@
 #include "../collation/glibc.h"
 #include "../collation/icu.h"
 #include "families.h"
+#include "per_thread.h"
 
 namespace schottky::library {
 
@@ -52,7 +53,7 @@ class Collation::Local {
 
   collation::SortKey sort_key(ByteView text, const Encoding& encoding, Buffer out) const {
     if (glibc_) return glibc_->sort_key(to_text(text), out);
-    thread_local std::u16string scratch;
+    auto& scratch = per_thread<std::u16string>();
     std::string room;
     const auto utf8 = encoding.holds_utf8() ? to_text(text) : encoding.to_utf8(text, room);
     if (!icu_ || !utf8) return {0, Refusal::kInvalidUtf8};
@@ -105,7 +106,7 @@ Collation::~Collation() = default;
 ByteView Collation::sort_key(ByteView text) const {
   // Enough for most text in one pass: neither library can go on where it ran out of room.
   constexpr size_t kUsualGrowth = 3;
-  thread_local std::vector<uint8_t> key;
+  auto& key = per_thread<std::vector<uint8_t>>();
 
   std::call_once(opened_, [&] { local_ = std::make_unique<Local>(described_, rules_); });
   if (!local_->obstacle().empty()) throw Error(Fault::kLocale, local_->obstacle());

@@ -3,6 +3,7 @@
 #include <map>
 
 #include "families.h"
+#include "fingerprint.h"
 
 namespace schottky::library {
 namespace {
@@ -57,6 +58,14 @@ bool choice(const Json& object, std::string_view name, std::string_view no, std:
   return given == yes;
 }
 
+// How the server names a built-in type depends on quote_all_identifiers and search_path.
+std::string bare_name(std::string_view type) {
+  constexpr std::string_view kSchema = "pg_catalog.";
+  std::string name(type);
+  std::erase(name, '"');
+  return name.starts_with(kSchema) ? name.substr(kSchema.size()) : name;
+}
+
 class FieldMaker {
  public:
   explicit FieldMaker(Encoding encoding) : encoding_(encoding) {}
@@ -88,8 +97,8 @@ class FieldMaker {
     }
 
     const Json& type = optional_member(json, "type", kString);
-    Layout layout = {
-        json, type.is(kNull) ? implied_type : type.text, {}, encoding_, collation_of(json)};
+    const std::string name = bare_name(type.is(kNull) ? implied_type : type.text);
+    Layout layout = {json, name, {}, encoding_, collation_of(json)};
     const std::string_view element_type =
         layout.type.ends_with("[]") ? layout.type.substr(0, layout.type.size() - 2) : "";
     for (const Json& part : optional_member(json, "parts", kArray).members) {
@@ -141,6 +150,17 @@ std::vector<std::string> strings_in(const Json& object, std::string_view member)
   return strings;
 }
 
+Value Field::parse_json(const Json& json, Arena& arena) const {
+  if (opaque && json.text.starts_with("\\x") && json.text.size() > 2 &&
+      json.text.find_first_not_of("0123456789abcdef", 2) == std::string::npos) {
+    throw Error(Fault::kValue, excerpt(json.text) +
+                                   " looks like the bytes that this field decodes to, which are "
+                                   "not its value; keep the key itself, or pass real text of this "
+                                   "form to schottky_encode_text");
+  }
+  return codec->parse_nullable(json, arena);
+}
+
 Descriptor::Descriptor(std::string_view text) {
   const Json whole = Json::parse(text, Fault::kDescriptor);
   const bool is_manifest = !whole["descriptor"].is(kNull);
@@ -148,7 +168,6 @@ Descriptor::Descriptor(std::string_view text) {
   const Json& json = is_manifest ? whole["descriptor"] : whole;
   require_version("key format", member_of(json, "format", kNumber), std::to_string(kFormatVersion));
 
-  fingerprint = member_of(json, "fingerprint", kString).text;
   FieldMaker maker{Encoding(member_of(json, "encoding", kString).text)};
   for (const Json& field : member_of(json, "fields", kArray).members) {
     flat &= fields.emplace_back(maker.make(field)).flat != Flat::kNo;
@@ -156,6 +175,14 @@ Descriptor::Descriptor(std::string_view text) {
     names.add_unique(name.is(kNull) ? "" : name.text, "field_");
   }
   require_member(!fields.empty(), "fields");
+
+  fingerprint = fingerprint_of(json, fields);
+  const Json& stated = optional_member(json, "fingerprint", kString);
+  if (stated.is(kString) && stated.text != fingerprint) {
+    throw Error(Fault::kDescriptor,
+                "the descriptor does not match its fingerprint, so it was edited or damaged; get "
+                "it again from schottky_describe, or export again");
+  }
 }
 
 }  // namespace schottky::library

@@ -14,6 +14,8 @@ struct Field {
   Flat flat;
 
   const Codec& decoder() const { return opaque ? *opaque : *codec; }
+  // Allows NULL.
+  Value parse_json(const Json& json, Arena& arena) const;
 };
 
 struct Descriptor {

@@ -83,7 +83,11 @@ ByteView Encoding::from_utf8(std::string_view text, std::string& room) const {
 std::optional<std::string_view> Encoding::to_utf8(ByteView stored, std::string& room) const {
   const std::string_view text = to_text(stored);
   if (is_plain_ascii(stored) || (holds_utf8_ && is_long_utf8(stored))) return text;
-  if (holds_utf8_ || text.find('\0') != std::string_view::npos) return std::nullopt;
+  if (name_ == "UTF8" || text.find('\0') != std::string_view::npos) return std::nullopt;
+  if (holds_utf8_) {
+    throw Error(Fault::kLocale,
+                "the key holds SQL_ASCII text that is not UTF-8; let the server decode it");
+  }
   if (converter_ == nullptr) refuse_beyond_ascii(name_);
   if (!convert(converter_, "UTF-8", text, room)) return std::nullopt;
   return room;

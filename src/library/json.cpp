@@ -1,6 +1,11 @@
 #include "json.h"
 
+// The parser asserts that strtod took the whole of a number, which it does not in a locale whose
+// decimal point has several bytes. We do not use what it took.
+#define JSON_ASSERT(condition) static_cast<void>(0)
 #include <nlohmann/json.hpp>
+
+#include "arena.h"
 
 namespace schottky::library {
 namespace {
@@ -55,6 +60,7 @@ class TreeBuilder {
 
  private:
   bool add(Json::Type type, std::string text) {
+    require_within_limit(used_ += sizeof(Json) + text.size() + name_.size());
     last_ = open_.empty() ? &root_ : &open_.back()->members.emplace_back();
     *last_ = {type, std::move(text), std::exchange(name_, {})};
     return true;
@@ -64,7 +70,7 @@ class TreeBuilder {
     add(type, "");
     open_.push_back(last_);
     require_within_depth(open_.size());
-    last_->members.reserve(4);
+    if (last_ == &root_) root_.members.reserve(4);
     return true;
   }
 
@@ -75,6 +81,7 @@ class TreeBuilder {
 
   Json& root_;
   Fault fault_;
+  size_t used_ = 0;
   Json* last_ = nullptr;
   std::vector<Json*> open_;
   std::string name_;

@@ -172,8 +172,8 @@ KeyRange KeyCodec::bounds_json(std::string_view prefix, std::string_view low, st
   require_room(*descriptor_, leading.size() + 1);
   const auto end_in = [&](std::string_view json) {
     try {
-      return descriptor_->fields[leading.size()].codec->parse_nullable(
-          Json::parse(json, Fault::kValue), work.arena_);
+      return descriptor_->fields[leading.size()].parse_json(Json::parse(json, Fault::kValue),
+                                                            work.arena_);
     } catch (const Error& error) {
       blame(*descriptor_, leading.size(), error);
     }
@@ -192,7 +192,7 @@ KeyCodec::Values KeyCodec::parse_json(std::string_view json, Workspace& work) co
   work.arena_.clear();
   work.values_.resize(given.size());
   for_fields(key, given.size(), [&](size_t index) {
-    work.values_[index] = key.fields[index].codec->parse_nullable(*given[index], work.arena_);
+    work.values_[index] = key.fields[index].parse_json(*given[index], work.arena_);
   });
   return work.values_;
 }

@@ -6,7 +6,7 @@ PREFIX ?= /usr/local
 LIBDIR ?= $(PREFIX)/lib
 INCLUDEDIR ?= $(PREFIX)/include
 CXXFLAGS ?= -O2
-# A prefix with ICU and nlohmann/json under include/ and lib/, if the compiler does not find them.
+# A prefix with ICU, OpenSSL and nlohmann/json, if the compiler does not find them.
 LIB_DEPENDENCIES ?=
 LIB_BUILD ?= build/library
 

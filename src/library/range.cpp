@@ -200,6 +200,7 @@ class Multirange final : public Codec {
     std::vector<Value> ranges;
     in.expect("{");
     for (in.skip_space(); !in.take("}"); in.skip_space()) {
+      require_within_limit(ranges.size() * sizeof(Value));
       if (!ranges.empty()) in.expect(",");
       in.skip_space();
       ranges.emplace_back(member_.take(in, arena));

@@ -25,7 +25,7 @@ extern "C" {
 
 typedef enum schottky_status {
   SCHOTTKY_OK = 0,
-  SCHOTTKY_BAD_DESCRIPTOR = 1, /* damaged, or from a later release */
+  SCHOTTKY_BAD_DESCRIPTOR = 1, /* damaged, edited, or from a later release */
   SCHOTTKY_BAD_VALUE = 2,      /* not a value of its field, or one that has no exact key */
   SCHOTTKY_BAD_KEY = 3,        /* damaged, or of another descriptor */
   SCHOTTKY_BAD_LOCALE = 4,     /* this machine cannot treat the text exactly as the server does */

@@ -89,7 +89,7 @@ class CaseInsensitive final : public Text {
     if (!is_utf8(to_bytes(text))) refuse_utf8();
     if (!folds_everywhere_alike(text)) {
       throw Error(Fault::kLocale, "only the server knows the lower case of " + excerpt(text) +
-                                      "; pass the citext in lower case");
+                                      "; pass what its lower() gives, or let it build this key");
     }
     std::ranges::transform(text, text.begin(), ascii_lower);
     Text::write(out, std::string_view(text));
@@ -186,7 +186,7 @@ class Ltree final : public Verbatim {
 
 CodecPointer make_text(Layout& layout) {
   auto codec = std::make_unique<Text>(layout);
-  if (layout.collation->bytewise() && layout.encoding.holds_utf8() && layout.type != "name") {
+  if (layout.collation->bytewise() && layout.encoding.name() == "UTF8" && layout.type != "name") {
     codec->flat = Flat::kText;
   }
   return codec;

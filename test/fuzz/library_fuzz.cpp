@@ -47,9 +47,9 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   const std::string layout = take_layout(input);
   const uint8_t flags = take_byte(input);
   const library::KeyCodec codec(
-      std::string(R"({"format": 1, "fingerprint": "", "encoding": ")") +
-      ((flags & 1) != 0 ? "LATIN1" : "UTF8") + R"(", "fields": [{"nulls": "last", "direction": ")" +
-      ((flags & 2) != 0 ? "desc" : "asc") + R"(", "layout": )" + layout + "}]}");
+      std::string(R"({"format": 1, "encoding": ")") + ((flags & 1) != 0 ? "LATIN1" : "UTF8") +
+      R"(", "fields": [{"nulls": "last", "direction": ")" + ((flags & 2) != 0 ? "desc" : "asc") +
+      R"(", "layout": )" + layout + "}]}");
   test::check_input(codec, test::Layouts::kReversible, input);
   return 0;
 }

@@ -218,7 +218,8 @@ DECLARE
 BEGIN
   FOR encoding IN SELECT pg_encoding_to_char(id) FROM generate_series(8, 34) id LOOP
     INSERT INTO calls(operation, arguments, first) VALUES ('open', ARRAY[utf8(jsonb_set(
-      schottky_describe($q$SELECT '' COLLATE "C" AS t$q$, 't'), '{encoding}', to_jsonb(encoding))::text)], '');
+      schottky_describe($q$SELECT '' COLLATE "C" AS t$q$, 't') - 'fingerprint',
+      '{encoding}', to_jsonb(encoding))::text)], '');
     INSERT INTO calls(operation, arguments, first, may_refuse)
     SELECT call.*, CASE encoding WHEN 'LATIN10' THEN '{4}'::int[] END
     FROM generate_series(128, 255) byte, decode(to_hex(byte), 'hex') bytes, character_of(bytes, encoding) letter, LATERAL (VALUES

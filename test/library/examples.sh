@@ -22,17 +22,19 @@ FROM generate_series(1, 75) AS i;
 SQL
 
 python_reads_a_range() {
-  local expected example=(with_library python examples/python/read_range.py "$WORK/events" 3)
+  local expected actual example=(with_library python examples/python/read_range.py "$WORK/events" 3)
   schottky-export --source events --order-by 'account, at DESC, id' --value note --to "lmdb:$WORK/events"
   expected=$(sql -F $'\t' -c "SELECT to_jsonb(at) #>> '{}', id, note FROM events
     WHERE account = 3 AND at >= '2030-01-09Z' AND at < '2030-02-01Z' ORDER BY at DESC, id")
   (($(wc -l <<<"$expected") > 100))
-  same "$expected" "$("${example[@]}" 2030-01-09 2030-02-01)"
+  # Apart, so that the rows do not push the example's own error out of the log.
+  actual=$("${example[@]}" 2030-01-09 2030-02-01)
+  same "$expected" "$actual"
   fails_with 'field 2 \(at\): "soon" is not a timestamp' "${example[@]}" soon later
 }
 
 python_keeps_digits() {
-  local row="SELECT 0.10000000000000000000000001 AS n, jsonb '[1e-30, \"1\"]' AS j"
+  local row="SELECT 0.10000000000000000000000001 AS n, jsonb '[1e-30, 1e5000, \"1\"]' AS j"
   same "$(sql -c "SELECT encode(schottky_key(n, j), 'hex') FROM ($row) AS source")" \
     "$(PYTHONPATH=examples/python with_library python -P -c '
 import sys, schottky
@@ -40,6 +42,14 @@ codec = schottky.Codec(sys.argv[1].encode())
 print(codec.encode(codec.decode(bytes.fromhex(sys.argv[2]))).hex())' \
       "$(sql -c "SELECT schottky_describe(\$\$$row\$\$, 'n, j')")" \
       "$(sql -c "SELECT encode(schottky_key(n, j), 'hex') FROM ($row) AS source")")"
+}
+
+python_takes_any_float() {
+  same '-Infinity NaN' "$(PYTHONPATH=examples/python with_library python -P -c '
+import math, sys, schottky
+codec = schottky.Codec(sys.argv[1].encode())
+print(*codec.decode(codec.encode([-math.inf, math.nan])).values())' \
+    "$(sql -c "SELECT schottky_describe('SELECT 0::float8 AS a, 0::float4 AS b', 'a, b')")")"
 }
 
 node_reads_pages() {
@@ -56,4 +66,5 @@ node_reads_pages() {
 
 check "Python reads a range from LMDB" python_reads_a_range
 check "Python loses no digit" python_keeps_digits
+check "Python passes infinities and NaN" python_takes_any_float
 check "Node reads a Valkey leaderboard, page by page" node_reads_pages

@@ -1,6 +1,7 @@
 // The rules of the C interface. The differential test covers the values of each type.
 #include <gtest/gtest.h>
 
+#include <clocale>
 #include <string>
 #include <thread>
 #include <vector>
@@ -25,7 +26,7 @@ std::string container(const std::string& kind, const std::string& parts) {
 
 // Its fields are called a, b and so on, and ascend.
 std::string descriptor(const std::vector<std::string>& layouts) {
-  std::string json = R"({"format": 1, "fingerprint": "f00d", "encoding": "UTF8", "fields": [)";
+  std::string json = R"({"format": 1, "encoding": "UTF8", "fields": [)";
   for (char name = 'a'; const std::string& layout : layouts) {
     json += R"({"name": ")"s + name++ + R"(", "direction": "asc", "nulls": "last", "layout": )";
     json += layout + "},";
@@ -87,7 +88,6 @@ TEST(Interface, TakesFieldsByPositionOrName) {
   const Codec codec(descriptor({kInt, collated("text")}));
   const std::string prefix = "\0\x80\0\0\x07"s;
   const std::string key = prefix + "\0é\0\0"s;
-  EXPECT_STREQ(schottky_fingerprint(codec.get()), "f00d");
   EXPECT_EQ(codec.encode(R"([7, "é"])"), key);
   EXPECT_EQ(codec.encode("\xef\xbb\xbf{\"b\": \"\\u00e9\",\r\n \"a\": \" +7 \"}\r\n"), key);
   EXPECT_EQ(codec.encode(R"({"a": 7})"), prefix);
@@ -177,6 +177,61 @@ TEST(Interface, RefusesDamagedAndLaterDescriptors) {
   }
 }
 
+TEST(Interface, RefusesADescriptorThatWasEdited) {
+  const std::string plain = descriptor({R"({"kind": "enum", "labels": ["a", "b"]})", kInt});
+  const Codec codec(plain);
+  const std::string stated =
+      replaced(plain, "{", R"({"fingerprint": ")"s + schottky_fingerprint(codec.get()) + "\", ");
+  EXPECT_EQ(Codec(stated).status(), SCHOTTKY_OK);
+  for (const auto& [from, to] : {std::pair{"asc", "desc"},
+                                 {"last", "first"},
+                                 {"int4", "oid"},
+                                 {R"("a", "b")", R"("b", "a")"}}) {
+    EXPECT_EQ(Codec(replaced(stated, from, to)).status(), SCHOTTKY_BAD_DESCRIPTOR) << to;
+  }
+}
+
+TEST(Interface, RefusesToGuessBetweenArrayAndVector) {
+  const std::string unnamed = container("array", R"({"kind": "int2"})");
+  const auto record_of = [&](const std::string& type) {
+    return Codec(descriptor({container("record", replaced(unnamed, "{", "{" + type))}));
+  };
+  const std::string as_array = record_of(R"("type": "smallint[]", )").encode(R"([{"f1": [5]}])");
+  const std::string as_vector = record_of(R"("type": "int2vector", )").encode(R"([{"f1": [5]}])");
+  EXPECT_NE(as_array, as_vector);
+
+  const Codec codec = record_of("");
+  EXPECT_TRUE(fails(codec.encode(R"([{"f1": [5]}])"), SCHOTTKY_BAD_VALUE, "int2vector"));
+  EXPECT_EQ(codec.encode(R"([{"f1": "{5}"}])"), as_array);
+  EXPECT_EQ(codec.encode(R"([{"f1": "5"}])"), as_vector);
+  EXPECT_EQ(codec.decode(as_vector), R"({"a": {"f1": [5]}})");
+
+  const Codec domain(replaced(descriptor({unnamed}), R"("name")", R"("type": "pair", "name")"));
+  EXPECT_TRUE(fails(domain.encode("[[5]]"), SCHOTTKY_BAD_VALUE, "int2vector"));
+}
+
+TEST(Interface, DoesNotTakeAnOpaquePayloadForText) {
+  const Codec codec(descriptor({replaced(collated("text", "icu", "sv", "0"), "true", "false")}));
+  EXPECT_TRUE(fails(codec.encode(codec.decode("\0ab\0\0"s)), SCHOTTKY_BAD_VALUE, "keep the key"));
+}
+
+TEST(Interface, DoesNotBlameTheKeyForSqlAsciiText) {
+  const Codec codec(replaced(descriptor({collated("text")}), "UTF8", "SQL_ASCII"));
+  EXPECT_EQ(codec.decode("\0é\0\0"s), R"({"a": "é"})");
+  EXPECT_TRUE(fails(codec.decode("\0\xe9\0\0"s), SCHOTTKY_BAD_LOCALE, "not UTF-8"));
+}
+
+// Pashto's takes two bytes.
+TEST(Interface, IgnoresTheLocalesDecimalPoint) {
+  const locale_t pashto = newlocale(LC_NUMERIC_MASK, "ps_AF.UTF-8", locale_t{});
+  if (pashto == locale_t{}) GTEST_SKIP();
+  const Codec codec(descriptor({R"({"kind": "numeric"})", R"({"kind": "float8"})"}));
+  const locale_t before = uselocale(pashto);
+  EXPECT_EQ(codec.decode(codec.encode("[1.5, 2.5]")), R"({"a": 1.5, "b": 2.5})");
+  uselocale(before);
+  freelocale(pashto);
+}
+
 TEST(Interface, AnotherCollationStopsEncodingAndNotDecoding) {
   const std::string key = "\1\0\0\xffweights\0\xff\0\xff\0\xff"s + "Ada\0\xff\0\xff\0\0"s;
   for (const auto& [provider, locale, cause] : {std::tuple{"icu", "sv", "has behaviour"},
@@ -192,8 +247,8 @@ TEST(Interface, AnotherCollationStopsEncodingAndNotDecoding) {
 TEST(Interface, RefusesToGuessLowerCase) {
   const Codec codec(descriptor({collated("citext")}));
   EXPECT_EQ(codec.encode(R"(["Aé"])"), "\0aé\0\0"s);
-  EXPECT_TRUE(fails(codec.encode(R"(["É"])"), SCHOTTKY_BAD_LOCALE, "lower case"));
-  EXPECT_TRUE(fails(codec.encode(R"(["I"])"), SCHOTTKY_BAD_LOCALE, "lower case"));
+  EXPECT_TRUE(fails(codec.encode(R"(["É"])"), SCHOTTKY_BAD_LOCALE, "lower()"));
+  EXPECT_TRUE(fails(codec.encode(R"(["I"])"), SCHOTTKY_BAD_LOCALE, "lower()"));
 }
 
 TEST(Interface, RefusesToGuessAnEncodingOfSeveralBytes) {
@@ -220,6 +275,26 @@ TEST(Interface, LimitsNestingAndSize) {
   std::string numbers = "[[0";
   for (int i = 0; i < 3000; ++i) numbers += ",1e131071";
   EXPECT_TRUE(fails(codec.decode(codec.encode(numbers + "]]")), SCHOTTKY_TOO_LARGE, "256 MB"));
+}
+
+// None of these is well formed at its end, so the limit must strike on the way.
+TEST(Interface, LimitsMemoryWhileItParses) {
+  std::string zeros;
+  for (int i = 0; i < 3'000'000; ++i) zeros += "0,";
+  const Codec codec(descriptor({container("array", kInt)}));
+  EXPECT_TRUE(fails(codec.encode("[[" + zeros), SCHOTTKY_TOO_LARGE, "256 MB"));
+  EXPECT_TRUE(fails(codec.encode("[\"{" + zeros + "\"]"), SCHOTTKY_TOO_LARGE, "256 MB"));
+}
+
+TEST(Interface, WorksWhileAThreadEnds) {
+  // So large that freed memory goes back to the system.
+  const std::string fields = R"({"a": ")" + std::string(size_t{40} << 20, 'x') + "\"}";
+  const Codec codec(descriptor({collated("text")}));
+  const auto use = [&](const void*) { EXPECT_TRUE(codec.decode(codec.encode(fields)) == fields); };
+  std::jthread([&] {
+    thread_local const std::shared_ptr<void> at_exit(nullptr, use);
+    use(nullptr);
+  }).join();
 }
 
 TEST(Interface, BoundsHaveDefaultsAndAlwaysAStop) {

@@ -8,7 +8,10 @@ program library_calls
 new_database library
 wanted() { [[ $1 =~ ${LIBRARY_ONLY:-.} ]]; }
 
-if wanted interface; then gtest library_test; fi
+if wanted interface; then
+  need_locales ps_AF.UTF-8 || true # Without it, one test is skipped.
+  gtest library_test
+fi
 for part in descriptors install examples differential; do
   # shellcheck source=/dev/null
   if wanted "$part"; then (source "test/library/$part.sh"); fi
