@@ -2,8 +2,9 @@
 //
 //   the key | for each enum in it, its number of labels in 2 bytes | a check in 6 bytes
 //
-// The check is a hash of the key, of the fields' names and layout, and of each enum's labels up to
-// that number. So labels may be appended, and as they are known by their OIDs, renamed.
+// The check is a hash of the key, of the definition's name, of the fields' names and layout, and of
+// each enum's labels up to that number. So labels may be appended, and as they are known by their
+// OIDs, renamed.
 #include "fields/definition.h"
 
 extern "C" {
@@ -60,8 +61,10 @@ Scheme* make_scheme(Oid key_function, MemoryContext home) {
   pg::Vector<Oid> enums;
   for (const codec::Field& field : resolved) take_enums(*field.codec, enums);
 
-  // The names tell "likes DESC, id" from "views DESC, id". No DDL can change them.
+  // Only the fields' names tell "likes, id" from "views, id", and only the definition's name tells
+  // "lower(title), id" from "lower(author), id".
   uint64 seed = hash(to_bytes(fields::fingerprint(resolved)), 0);
+  seed = hash(to_bytes(get_func_name(key_function)), seed);
   for (const fields::FieldExpr& field : defined) seed = hash(to_bytes(field.name), seed);
 
   Scheme* scheme = pg::in_context(home, [&] {
@@ -128,29 +131,22 @@ bool write_check(const Scheme& scheme, Buffer token) {
   return true;
 }
 
-// The server has no base64url, and translating its base64 would slow every row of a page.
-text* to_base64url(ByteView bytes) {
-  constexpr std::string_view kLetters =
-      "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_";
-  auto* result = static_cast<text*>(palloc(VARHDRSZ + (bytes.size() + 2) / 3 * 4));
-  SET_VARSIZE(result, VARHDRSZ + (bytes.size() * 4 + 2) / 3);
-  char* out = VARDATA(result);
-  const auto at = [&](size_t i) { return i < bytes.size() ? uint32{bytes[i]} : 0; };
-  for (size_t i = 0; i < bytes.size(); i += 3) {
-    const uint32 group = at(i) << 16 | at(i + 1) << 8 | at(i + 2);
-    *out++ = kLetters[group >> 18];
-    *out++ = kLetters[group >> 12 & 63];
-    *out++ = kLetters[group >> 6 & 63];
-    *out++ = kLetters[group & 63];
-  }
-  return result;
+// The bytes of the server's base64 functions are char in some versions, and uint8 in others.
+template <class From, class To>
+size_t call(int (*convert)(const From*, int, To*, int), auto from, auto to) {
+  return std::max(convert(reinterpret_cast<const From*>(from.data()), static_cast<int>(from.size()),
+                          reinterpret_cast<To*>(to.data()), static_cast<int>(to.size())),
+                  0);
 }
 
-// The bytes of pg_b64_decode are char in some versions, and uint8 in others.
-template <class Byte>
-int call(int (*decode)(const char*, int, Byte*, int), std::span<const char> from, Buffer to) {
-  return decode(from.data(), static_cast<int>(from.size()), reinterpret_cast<Byte*>(to.data()),
-                static_cast<int>(to.size()));
+text* to_base64url(ByteView bytes) {
+  const size_t padded_size = (bytes.size() + 2) / 3 * 4;
+  auto* result = static_cast<text*>(palloc(VARHDRSZ + padded_size));
+  const std::span<char> letters(VARDATA(result), padded_size);
+  call(pg_b64_encode, bytes, letters);
+  for (char& letter : letters) letter = letter == '+' ? '-' : letter == '/' ? '_' : letter;
+  SET_VARSIZE(result, VARHDRSZ + (bytes.size() * 4 + 2) / 3);
+  return result;
 }
 
 // Empty if it is not base64 at all.
@@ -161,7 +157,7 @@ Buffer from_base64url(std::string_view letters) {
     return letter == '-' ? '+' : letter == '_' ? '/' : letter;
   });
   const Buffer bytes = pg::make_array<uint8_t>(padded.size() / 4 * 3);
-  return bytes.first(std::max(call(pg_b64_decode, padded, bytes), 0));
+  return bytes.first(call(pg_b64_decode, padded, bytes));
 }
 
 std::string_view trimmed(std::string_view text) {

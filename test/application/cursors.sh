@@ -36,10 +36,19 @@ others_refuse_it() {
   done
 }
 
+other_expressions_refuse_it() {
+  sql -o /dev/null -c 'CREATE TABLE books (title text, author text)' \
+    -c "SELECT schottky_define('by_' || name, source => 'books', order_by => format('lower(%s)', name))
+        FROM unnest('{title, author}'::text[]) AS name"
+  refused 22S01 "SELECT by_author_from_cursor(by_title_cursor(by_title('a')))"
+}
+
 other_weights_refuse_it() {
-  sql -o /dev/null -c "SELECT schottky_define('english', 'name text COLLATE \"en-x-icu\"')" \
-    -c "SELECT schottky_define('swedish', 'name text COLLATE \"sv-x-icu\"')"
-  refused 22S01 "SELECT swedish_from_cursor(english_cursor(english('a')))"
+  local token
+  sql -o /dev/null -c "SELECT schottky_define('named', 'name text COLLATE \"en-x-icu\"')"
+  token=$(sql -c "SELECT named_cursor(named('a'))")
+  refused 22S01 "SELECT schottky_define('named', 'name text COLLATE \"sv-x-icu\"', replace => true);
+    SELECT named_from_cursor('$token')"
 }
 
 other_ranks_refuse_it() {
@@ -50,8 +59,7 @@ other_ranks_refuse_it() {
 outlives_harmless_changes() {
   same t "$(sql -c "ALTER TYPE mood ADD VALUE 'elated'" -c "ALTER TYPE mood RENAME VALUE 'sad' TO 'glum'" \
     -c 'ALTER TYPE mood RENAME TO feeling' -c 'ALTER TYPE day RENAME ATTRIBUTE moods TO feelings' \
-    -c 'ALTER FUNCTION felt(feeling, day) RENAME TO feels' \
-    -c "SELECT felt_from_cursor('$felt_token') = feels('happy', ROW('{glum}'))")"
+    -c "SELECT felt_from_cursor('$felt_token') = felt('happy', ROW('{glum}'))")"
 }
 
 outlives_a_restore() {
@@ -63,6 +71,7 @@ outlives_a_restore() {
 check "a cursor is short and URL-safe, and gives its key back" round_trips
 check "a cursor with any letter changed, added or cut off is refused" damage_is_refused
 check "a cursor of other fields is refused" others_refuse_it
+check "a cursor of another expression is refused" other_expressions_refuse_it
 if server_has_icu; then check "a cursor of other weights is refused" other_weights_refuse_it; fi
 check "a cursor of other ranks is refused" other_ranks_refuse_it
 check "a key is not compared with another definition's cursor" refused '42804.*differ in field 1' \
