@@ -24,10 +24,14 @@ echo 'SELECT id, title, post_key_cursor(key) FROM posts WHERE key > post_key_fro
   ORDER BY key LIMIT 50' >"$SCRATCH/cursor.sql"
 start=(-D tenant=5 -D score=500 -D id=0 -D "token=$(sql -c 'SELECT post_key_cursor(post_key(5, 500, 0))')")
 
-rate() {
-  pgbench -n -M prepared -t 3000 "${start[@]}" -f "$SCRATCH/$1.sql" | sed -n 's/^tps = \([0-9.]*\).*/\1/p'
+# pgbench picks one of the two for each transaction, so that the machine's changes of speed hit both
+# alike. A line of its log has the latency in column 3, and the script in column 4.
+relative_rate() {
+  pgbench -n -M prepared -t 10000 "${start[@]}" -f "$SCRATCH/native.sql" -f "$SCRATCH/cursor.sql" \
+    --log --log-prefix "$SCRATCH/pages" >/dev/null
+  awk '{ pages[$4]++; time[$4] += $3 } END { print (pages[1] / time[1]) / (pages[0] / time[0]) }' "$SCRATCH"/pages.*
+  rm "$SCRATCH"/pages.*
 }
 
-# The median over pairs of short runs.
-for _ in {1..21}; do ratio "$(rate cursor)" "$(rate native)"; done | sort -g >"$SCRATCH/ratios"
-figure "a page through a cursor, over a row comparison's rate" "$(sed -n 11p "$SCRATCH/ratios")" at-least 0.9
+for _ in {1..11}; do relative_rate; done | sort -g >"$SCRATCH/ratios"
+figure "a page through a cursor, over a row comparison's rate" "$(sed -n 6p "$SCRATCH/ratios")" at-least 0.9
