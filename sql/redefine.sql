@@ -50,6 +50,9 @@ SELECT schottky_verify('posts', definition => 'narrow');
 SELECT schottky_verify('posts', 'id', definition => 'k');
 SELECT schottky_verify('posts', definition => 'absent');
 
+CREATE VIEW lowest AS SELECT wide(0);
+SELECT schottky_define('wide', 'id int', replace => true);
+DROP VIEW lowest;
 SELECT schottky_drop('k');
 SELECT schottky_drop('k', cascade => true);
 SELECT schottky_drop('k', if_exists => true), schottky_drop('nowhere.k', if_exists => true);

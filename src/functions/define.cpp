@@ -20,8 +20,9 @@ extern "C" {
 #include "fields/call.h"
 #include "fields/parse.h"
 #include "fields/source_query.h"
-#include "guard/dependent.h"
+#include "functions/definition_rights.h"
 #include "pg/attempt.h"
+#include "pg/catalog.h"
 
 namespace schottky {
 namespace {
@@ -116,14 +117,28 @@ Blueprint read_blueprint(FunctionCallInfo fcinfo) {
   return {schema, name, fields, decoded_types};
 }
 
-// If there is none, this waits for any transaction that is making it, and holds off later ones.
-const Definition* existing_definition(const Blueprint& wanted) {
-  if (const Definition* found = fields::definition_in(wanted.schema, wanted.name)) return found;
+// Waits for any transaction that is making, replacing or dropping it, and holds off later ones.
+void lock_definition(Oid schema, const char* name) {
   // The server locks whole objects, with a sub-ID of 0, so this tag is ours alone.
-  LockDatabaseObject(ProcedureRelationId,
-                     hash_combine(wanted.schema, string_hash(wanted.name, NAMEDATALEN)), 1,
+  LockDatabaseObject(ProcedureRelationId, hash_combine(schema, string_hash(name, NAMEDATALEN)), 1,
                      ExclusiveLock);
+}
+
+// A caller who will change nothing takes no lock, and so cannot hold up the owner.
+const Definition* existing_definition(const Blueprint& wanted, bool will_replace) {
+  if (!will_replace) {
+    if (const Definition* found = fields::definition_in(wanted.schema, wanted.name)) return found;
+  }
+  lock_definition(wanted.schema, wanted.name);
   return fields::definition_in(wanted.schema, wanted.name);
+}
+
+const Definition* definition_to_drop(text* name, bool missing_ok) {
+  const Definition* seen = fields::definition_named(name, missing_ok);
+  if (seen == nullptr) return nullptr;
+  const auto key = pg::cached_row<FormData_pg_proc>(PROCOID, seen->key_function);
+  lock_definition(key.pronamespace, NameStr(key.proname));
+  return fields::definition_named(name, missing_ok);
 }
 
 bool has_same_fields(const Definition& existing, const Blueprint& wanted) {
@@ -151,21 +166,20 @@ void require_owner(const Definition& definition) {
           errmsg("must be owner of definition \"%s\"", definition.name()));
 }
 
-int detail_fields(const Definition& definition) {
-  return errdetail("Its fields are: %s.", fields::spell_fields(definition.fields));
-}
-
-void refuse_while_stored(const Definition& definition, const char* action, const char* way_out) {
-  for (const Oid function : pg::oids(functions_of(definition))) {
-    for (const auto* dependent : pg::each<guard::Dependent>(
-             guard::dependents_reached_from({ProcedureRelationId, function, 0}))) {
-      if (dependent->kind == guard::Dependent::Kind::kDefinition) continue;
-      ereport(ERROR, errcode(ERRCODE_DEPENDENT_OBJECTS_STILL_EXIST),
-              errmsg("cannot %s definition \"%s\" because %s depends on its keys", action,
-                     definition.name(), dependent->describe()),
-              detail_fields(definition), errhint("%s", way_out));
-    }
+// Runs drop(), and words its refusal for a user who wrote no DROP. The detail lists the objects.
+template <class Drop>
+void unless_in_use(const Definition& definition, const char* action, const char* way_out,
+                   Drop drop) {
+  const ErrorData* error = pg::attempt(drop);
+  if (error == nullptr) return;
+  if (error->sqlerrcode != ERRCODE_DEPENDENT_OBJECTS_STILL_EXIST) {
+    ReThrowError(const_cast<ErrorData*>(error));
   }
+  ereport(ERROR, errcode(ERRCODE_DEPENDENT_OBJECTS_STILL_EXIST),
+          errmsg("cannot %s definition \"%s\" because other objects depend on it", action,
+                 definition.name()),
+          errdetail_internal("%s", error->detail != nullptr ? error->detail : error->message),
+          errhint("%s", way_out));
 }
 
 void create(const Blueprint& wanted) {
@@ -173,18 +187,31 @@ void create(const Blueprint& wanted) {
   create_decoder(wanted);
 }
 
+const Definition& completed(const Blueprint& wanted) {
+  const Definition* made = fields::definition_in(wanted.schema, wanted.name);
+  if (made == nullptr) {
+    ereport(ERROR, errcode(ERRCODE_AMBIGUOUS_FUNCTION),
+            errmsg("definition \"%s\" would not call schottky's own encoders", wanted.name),
+            errhint("Drop the functions that others have given the same names in its schema."));
+  }
+  complete(*made, ERROR);
+  return *made;
+}
+
 void replace(const Definition& existing, const Blueprint& wanted) {
+  constexpr const char* kWayOut =
+      "Drop those objects and make them again afterwards, or give the new definition a name of "
+      "its own.";
   require_owner(existing);
+  const Rights rights(existing);
   if (!has_same_fields(existing, wanted)) {
-    refuse_while_stored(existing, "replace",
-                        "Drop that object and make it again afterwards, or give the new "
-                        "definition a name of its own.");
-    drop_objects(existing, false);
+    unless_in_use(existing, "replace", kWayOut, [&] { drop_objects(existing, false); });
     create(wanted);
   } else if (!decodes_alike(existing, wanted)) {
-    drop_decoders(existing);
+    unless_in_use(existing, "replace", kWayOut, [&] { drop_decoders(existing); });
     create_decoder(wanted);
   }
+  rights.pass_on_to(completed(wanted));
 }
 
 void report_existing(const Definition& existing, const Blueprint& wanted, bool is_expected) {
@@ -193,7 +220,7 @@ void report_existing(const Definition& existing, const Blueprint& wanted, bool i
   ereport(is_expected ? level_if_expected : ERROR, errcode(ERRCODE_DUPLICATE_FUNCTION),
           errmsg("definition \"%s\" already exists%s%s", wanted.name,
                  same ? "" : " with other fields", is_expected ? ", skipping" : ""),
-          same ? 0 : detail_fields(existing),
+          same ? 0 : errdetail("Its fields are: %s.", fields::spell_fields(existing.fields)),
           is_expected ? 0 : errhint("Pass if_not_exists => true or replace => true."));
 }
 
@@ -205,37 +232,28 @@ SQL_FUNCTION(schottky_define) {
             errmsg("if_not_exists and replace cannot both be true"));
   }
   const Blueprint wanted = read_blueprint(fcinfo);
-  const Definition* existing = existing_definition(wanted);
+  const Definition* existing = existing_definition(wanted, flag(fcinfo, kReplace));
   if (existing == nullptr) {
     create(wanted);
+    completed(wanted);
   } else if (flag(fcinfo, kReplace)) {
     replace(*existing, wanted);
   } else {
     report_existing(*existing, wanted, flag(fcinfo, kIfNotExists));
-    PG_RETURN_VOID();
   }
-  const Definition* made = fields::definition_in(wanted.schema, wanted.name);
-  if (made == nullptr) {
-    ereport(ERROR, errcode(ERRCODE_AMBIGUOUS_FUNCTION),
-            errmsg("definition \"%s\" would not call schottky's own encoders", wanted.name),
-            errhint("Drop the functions that others have given the same names in its schema."));
-  }
-  complete(*made, ERROR);
   PG_RETURN_VOID();
 }
 
 SQL_FUNCTION(schottky_drop) {
   text* name = name_argument(fcinfo);
-  const Definition* definition = fields::definition_named(name, flag(fcinfo, kIfExists));
+  const Definition* definition = definition_to_drop(name, flag(fcinfo, kIfExists));
   if (definition == nullptr) {
     ereport(NOTICE, errmsg("definition \"%s\" does not exist, skipping", text_to_cstring(name)));
     PG_RETURN_VOID();
   }
   require_owner(*definition);
-  if (!flag(fcinfo, kCascade)) {
-    refuse_while_stored(*definition, "drop", "Drop that object first, or pass cascade => true.");
-  }
-  drop_objects(*definition, flag(fcinfo, kCascade));
+  unless_in_use(*definition, "drop", "Drop those objects first, or pass cascade => true.",
+                [&] { drop_objects(*definition, flag(fcinfo, kCascade)); });
   PG_RETURN_VOID();
 }
 
@@ -251,7 +269,9 @@ SQL_FUNCTION(schottky_complete_definitions) {
       // Anyone can write a decode function that names another's key function.
       const Definition* real = fields::definition_in(get_func_namespace(key), get_func_name(key));
       if (real != nullptr && real->decode_function == definition->decode_function) {
+        const Rights rights(*definition);
         complete(*definition, WARNING);
+        rights.pass_on_to(*definition);
       }
     });
     if (error == nullptr) continue;

@@ -83,9 +83,7 @@ class Builder {
                      role == Role::kPrefixBounds ? "IMMUTABLE" : "STABLE", body);
         const Oid made = find(suffix, types);
         require_role(made, role);
-        if (owner == GetUserId()) return;
-        run_ddl(psprintf("ALTER FUNCTION %s OWNER TO %s", format_procedure(made),
-                         quote_identifier(GetUserNameFromId(owner, false))));
+        give_to(owner, {ProcedureRelationId, made, 0});
       } else if (fields::role_of_body(existing) != role ||
                  fields::owner_of_function(existing) != owner) {
         ereport(level_if_taken, errcode(ERRCODE_DUPLICATE_FUNCTION),
@@ -268,18 +266,33 @@ List* linked_functions(const Definition& definition, std::initializer_list<Role>
   return found;
 }
 
-void drop(const List* functions, Oid row_type, bool cascade) {
+// The owner of a decode function can make it return any type, also another role's.
+bool has_own_row_type(const Definition& definition) {
+  return pg::cached_row<FormData_pg_type>(TYPEOID, definition.row_type).typowner ==
+         fields::owner_of_function(definition.decode_function);
+}
+
+void drop(const Definition& definition, const List* functions, bool cascade) {
+  const bool with_type = has_own_row_type(definition);
   const char* behaviour = cascade ? "CASCADE" : "RESTRICT";
   const std::span<Oid> oids = pg::oids(functions);
   pg::with_settings({pg::kCatalogSearchPath}, [&] {
     run_ddl(psprintf("DROP FUNCTION %s %s",
                      comma_list(oids.size(), [&](size_t i) { return format_procedure(oids[i]); }),
                      behaviour));
-    run_ddl(psprintf("DROP TYPE %s %s", format_type_be(row_type), behaviour));
+    if (!with_type) return;
+    run_ddl(psprintf("DROP TYPE %s %s", format_type_be(definition.row_type), behaviour));
   });
 }
 
 }  // namespace
+
+void give_to(Oid owner, const ObjectAddress& made) {
+  if (owner == GetUserId()) return;
+  run_ddl(psprintf("ALTER %s %s OWNER TO %s", getObjectTypeDescription(&made, false),
+                   getObjectIdentity(&made, false),
+                   quote_identifier(GetUserNameFromId(owner, false))));
+}
 
 void create_key_functions(const Blueprint& blueprint) {
   const Builder builder(blueprint.schema, blueprint.name, blueprint.fields);
@@ -308,11 +321,11 @@ List* functions_of(const Definition& definition) {
 }
 
 void drop_decoders(const Definition& definition) {
-  drop(linked_functions(definition, {Role::kDecodePrefix}), definition.row_type, false);
+  drop(definition, linked_functions(definition, {Role::kDecodePrefix}), false);
 }
 
 void drop_objects(const Definition& definition, bool cascade) {
-  drop(functions_of(definition), definition.row_type, cascade);
+  drop(definition, functions_of(definition), cascade);
 }
 
 }  // namespace schottky

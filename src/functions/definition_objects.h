@@ -3,6 +3,10 @@
 
 #include "fields/definition.h"
 
+extern "C" {
+#include <catalog/objectaddress.h>
+}
+
 namespace schottky {
 
 // What a definition is to be.
@@ -20,6 +24,9 @@ void create_decoder(const Blueprint& blueprint);
 // Adds the cursor, prefix and prefix-decoding functions that it lacks, for its owner. A name that
 // is too long gets a warning, and one that is taken gets a report at `level_if_taken`.
 void complete(const fields::Definition& definition, int level_if_taken);
+
+// Hands over a function or type that the current user has just made.
+void give_to(Oid owner, const ObjectAddress& made);
 
 // A list of OIDs.
 List* functions_of(const fields::Definition& definition);

@@ -15,16 +15,77 @@ verify_names_the_collation() {
     "$(sql -c "$verify 'retyped')")"
 }
 
-# The first connection commits only once the second is waiting for it.
-is_defined_once() {
-  local define="SELECT schottky_define('raced', 'id int', if_not_exists => true)"
-  sql -c 'SET statement_timeout = 60000' -c BEGIN -c "$define" \
-    -c "\\! psql -c \"$define\" >$SCRATCH/second.log 2>&1 &" \
+# races FIRST SECOND: the first statement commits only once the second is waiting for it, in another
+# connection. Prints what the second one says.
+races() {
+  echo "$2" >"$SCRATCH/second.sql"
+  rm -f "$SCRATCH/second.done"
+  sql -o /dev/null -c 'SET statement_timeout = 60000' -c BEGIN -c "$1" \
+    -c "\\! cd $SCRATCH; (psql -qAt -f second.sql; touch second.done) >second.log 2>&1 &" \
     -c "DO 'BEGIN WHILE NOT EXISTS (SELECT FROM pg_locks WHERE NOT granted)
         LOOP PERFORM pg_sleep(0.02); END LOOP; END'" -c COMMIT
-  until grep -qE 'NOTICE|ERROR' "$SCRATCH/second.log"; do sleep 0.05; done
-  grep 'already exists, skipping' "$SCRATCH/second.log"
+  until [[ -f $SCRATCH/second.done ]]; do sleep 0.05; done
+  cat "$SCRATCH/second.log"
+}
+
+is_defined_once() {
+  local define="SELECT schottky_define('raced', 'id int', if_not_exists => true)"
+  [[ $(races "$define" "$define") == *'already exists, skipping'* ]]
+}
+
+is_replaced_once() {
+  local replace="SELECT schottky_define('raced', 'id bigint', replace => true)"
+  same '' "$(races "$replace; CREATE TABLE runners (id bigint); CREATE INDEX ON runners (raced(id))" "$replace")"
+}
+
+is_dropped_once() {
+  local drop="SELECT schottky_drop('raced', if_exists => true, cascade => true)"
+  [[ $(races "$drop" "$drop") == *'does not exist, skipping'* ]]
+}
+
+# Prints each function of "owned" that is not for its owner alone, and the owner of its row type.
+rights() {
+  sql -c "SELECT proname, proowner::regrole, proacl FROM pg_proc WHERE proname LIKE 'owned%'
+    AND (proowner <> 'definer'::regrole OR proacl::text IS DISTINCT FROM '{definer=X/definer}')" \
+    -c "SELECT typowner::regrole FROM pg_type WHERE typname = 'owned_fields'"
+}
+
+# A definition of another role in a 1.0.0 catalog. Only its decode function is granted.
+owned_database() {
+  new_database owned
+  sql -o /dev/null -c 'DROP EXTENSION schottky' -c "CREATE EXTENSION schottky VERSION '1.0.0'" \
+    -c 'GRANT CREATE ON SCHEMA public TO definer' -c 'SET ROLE definer' \
+    -c "SELECT schottky_define('owned', 'price numeric(4, 1)')" \
+    -c 'REVOKE ALL ON FUNCTION owned, owned_bounds_price, owned_decode FROM PUBLIC' \
+    -c 'GRANT EXECUTE ON FUNCTION owned_decode TO reader'
+}
+
+keeps_rights_through() {
+  sql -c "$1"
+  same $'owned_decode|definer|{definer=X/definer,reader=X/definer}\ndefiner' "$(rights)"
+  refused 'privileges for function owned_decode' 'DROP ROLE reader'
+}
+
+spares_a_borrowed_type() {
+  sql -c 'CREATE TYPE address AS (street text)' -c 'CREATE TABLE homes (at address)' -c 'SET ROLE definer' \
+    -c 'CREATE FUNCTION lure(street text) RETURNS bytea RETURN schottky_key(street)' \
+    -c "CREATE FUNCTION lure_decode(key bytea) RETURNS address
+        RETURN schottky_decode_defined(NULL::address, key, 'asc', 'lure(text)')"
+  sql -c "SELECT schottky_drop('lure', cascade => true)" -c 'SELECT at FROM homes'
 }
 
 if server_has_icu; then check "verify names a collation that differs" verify_names_the_collation; fi
 check "two migrations can define one key at once" is_defined_once
+check "two migrations can replace one key at once" is_replaced_once
+check "two migrations can drop one key at once" is_dropped_once
+
+sql -c 'CREATE ROLE definer' -c 'CREATE ROLE reader'
+owned_database
+check "the update gives new functions the key's owner and grants" keeps_rights_through \
+  'ALTER EXTENSION schottky UPDATE'
+check "a new typmod keeps the owner and grants" keeps_rights_through \
+  "SELECT schottky_define('owned', 'price numeric(6, 1)', replace => true)"
+check "other fields keep the owner and grants" keeps_rights_through \
+  "SELECT schottky_define('owned', 'price float8, title text', replace => true)"
+check "dropping a definition spares another role's type" spares_a_borrowed_type
+sql -d postgres -c 'DROP DATABASE owned' -c 'DROP ROLE definer, reader'

@@ -57,6 +57,28 @@ outer_joins_keep_their_nulls() {
     ON key >= start AND key < stop WHERE stop IS NULL")"
 }
 
+# A function that returns another type than schottky_span is left to the planner, and so is the oracle.
+ranges_agree() {
+  local query span
+  sql -c 'CREATE TYPE plain_span AS (start bytea, stop bytea)' -c 'CREATE TABLE tenants AS SELECT generate_series(6, 8) AS t' \
+    -c "CREATE FUNCTION as_plain(span schottky_span) RETURNS plain_span STABLE LANGUAGE plpgsql
+        AS 'BEGIN RETURN ROW(span.start, span.stop); END'"
+  local within='key >= start AND key < stop'
+  for query in \
+    "id FROM SPAN LEFT JOIN posts ON $within WHERE start IS NOT NULL" \
+    "id FROM tenants LEFT JOIN (posts JOIN SPAN ON $within) ON t = tenant WHERE start IS NULL OR key > start" \
+    "id FROM tenants FULL JOIN (posts JOIN SPAN ON start > stop) ON t = id" \
+    "t FROM tenants, SPAN WHERE NOT EXISTS (SELECT FROM posts WHERE $within AND tenant = t)" \
+    "count(*) FROM posts, SPAN WHERE $within AND span IS NOT NULL GROUP BY ROLLUP (start) HAVING start IS NULL" \
+    "id FROM tenants, LATERAL (SELECT id FROM posts, SPAN WHERE $within AND tenant >= t ORDER BY key LIMIT 3) AS page"; do
+    for span in 'post_key_bounds_score(7, 10, 12)' 'post_key_bounds_score((SELECT 7), 10, 12)' \
+      'CAST(NULL AS schottky_span)'; do
+      same "$(sql -c "SELECT ${query/SPAN/as_plain($span) AS span} ORDER BY 1")" \
+        "$(sql -c "SELECT ${query/SPAN/$span AS span} ORDER BY 1")"
+    done
+  done
+}
+
 paging_database by_expression 'post_key(tenant, score, id)'
 check "the manual's pages seek in an expression index, in custom plans" pages_seek custom
 check "the manual's pages seek in an expression index, in generic plans" pages_seek generic
@@ -65,6 +87,7 @@ check "the manual's pages seek in a stored key, in custom plans" pages_seek cust
 check "the manual's pages seek in a stored key, in generic plans" pages_seek generic
 check "a range seeks in a connection's first query" ranges_seek
 check "a range on the nullable side of a join is left alone" outer_joins_keep_their_nulls
+check "a range gives the same rows in joins, subqueries and groups" ranges_agree
 
 # beginnings_match TYPE ORDER VALUES CONDITION: every value is tried as the beginning of every other.
 beginnings_match() {
