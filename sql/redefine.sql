@@ -48,6 +48,7 @@ FROM (VALUES ('k', NULL, NULL), ('k', NULL, 'k(title, price, id)'), ('k', NULL, 
 SELECT schottky_verify('posts', 'k(title, price, id)');
 SELECT schottky_verify('posts', definition => 'narrow');
 SELECT schottky_verify('posts', 'id', definition => 'k');
+SELECT schottky_verify('posts', definition => 'computed');
 SELECT schottky_verify('posts', definition => 'absent');
 
 CREATE VIEW lowest AS SELECT wide(0);

@@ -32,6 +32,19 @@ const char* order_by_of(Fields defined) {
   return list->data;
 }
 
+// An error may be about a column that the user never wrote, so it says where the names come from.
+fields::SourceQuery analyze_by_names(const char* from, const char* order_by, const char* key) {
+  const auto explain = [](void* list) {
+    errcontext("order_by was not given, so it is the definition's fields: %s",
+               static_cast<const char*>(list));
+  };
+  ErrorContextCallback callback = {error_context_stack, explain, const_cast<char*>(order_by)};
+  error_context_stack = &callback;
+  const fields::SourceQuery source = fields::analyze_source(from, order_by, key);
+  error_context_stack = callback.previous;
+  return source;
+}
+
 fields::VisibleKey visible_key(Expr* value, const fields::SourceQuery& source) {
   return fields::visible_key(value, fields::enter(source.query, NIL));
 }
@@ -133,10 +146,10 @@ VerifySubject read_verify_arguments(FunctionCallInfo fcinfo) {
                  : Fields();
   const char* order_by =
       fields::text_argument(fcinfo, kOrderBy, is_defined ? nullptr : "order_by or definition");
+  const auto analyze = order_by == nullptr ? analyze_by_names : fields::analyze_source;
   if (order_by == nullptr) order_by = order_by_of(defined);
 
-  const fields::SourceQuery source =
-      fields::analyze_source(from, order_by, fields::text_argument(fcinfo, kKey));
+  const fields::SourceQuery source = analyze(from, order_by, fields::text_argument(fcinfo, kKey));
   Side given = {"key", {}};
   if (source.extra != nullptr) {
     require_bytea(source.extra);
