@@ -92,6 +92,15 @@ void drop_rows(SortNode& node) {
   if (node.storage != nullptr) node.storage->reset();
 }
 
+// A key call that could not succeed for any row must still fail, and before its fields are
+// compared: only the call checks that they have the types that its layout gives them.
+void try_key(SortNode& node) {
+  ExprContext* context = node.base.ss.ps.ps_ExprContext;
+  context->ecxt_scantuple = ExecStoreAllNullTuple(node.slot());
+  bool null = false;
+  ExecEvalExprSwitchContext(std::exchange(node.untried_key, nullptr), context, &null);
+}
+
 [[gnu::noinline]] void sort_input(SortNode& node) {
   if (node.storage == nullptr) prepare(node);
   RowOrder& order = *node.order;
@@ -104,9 +113,10 @@ void drop_rows(SortNode& node) {
   EState* executor = node.executor();
   const ScanDirection direction = std::exchange(executor->es_direction, ForwardScanDirection);
   size_t rows = 0;
-  for (PlanState* input = node.input();; ++rows) {
-    TupleTableSlot* slot = ExecProcNode(input);
-    if (TupIsNull(slot)) break;
+  PlanState* input = node.input();
+  TupleTableSlot* slot = ExecProcNode(input);
+  if (!TupIsNull(slot) && node.untried_key != nullptr) try_key(node);
+  for (; !TupIsNull(slot); slot = ExecProcNode(input), ++rows) {
     if (!order.beyond_cutoff(slot)) order.format().pack(slot, sorter);
   }
   executor->es_direction = direction;
@@ -116,21 +126,17 @@ void drop_rows(SortNode& node) {
   if (node.verifier != nullptr) node.verifier->start(std::min(rows, node.bound_used));
 }
 
-// A key call that could not succeed for any row, as for a type with no key, must still fail.
-[[gnu::noinline]] void try_key(SortNode& node, ExprContext* context) {
-  bool null = false;
-  ExecEvalExprSwitchContext(std::exchange(node.untried_key, nullptr), context, &null);
-}
-
 TupleTableSlot* execute(CustomScanState* state) {
   SortNode& node = node_of(state);
   if (!node.sorted) sort_input(node);
   const bool forward = ScanDirectionIsForward(node.executor()->es_direction);
   const uint8_t* row = forward ? node.sorter->next() : node.sorter->previous();
-  TupleTableSlot* slot = ExecClearTuple(node.slot());
+  TupleTableSlot* slot = node.slot();
+  // A full slot needs only its new values, unless a reader has made it copy the old ones.
+  if (row == nullptr || TTS_SHOULDFREE(slot)) ExecClearTuple(slot);
   if (row != nullptr) {
     node.order->format().unpack(row, slot);
-    ExecStoreVirtualTuple(slot);
+    if (TTS_EMPTY(slot)) ExecStoreVirtualTuple(slot);
   }
   if (node.verifier != nullptr) node.verifier->check(slot, forward);
 
@@ -140,7 +146,6 @@ TupleTableSlot* execute(CustomScanState* state) {
   ExprContext* context = state->ss.ps.ps_ExprContext;
   ResetExprContext(context);
   context->ecxt_scantuple = slot;
-  if (node.untried_key != nullptr) try_key(node, context);
   return ExecProject(projection);
 }
 

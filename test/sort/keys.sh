@@ -195,6 +195,21 @@ check 'sort: an enum that gains labels during the sort' enum_grows
 check 'sort: a key of a type that has none still fails' fails_with 'has no key' \
   sql -c "SELECT id FROM items ORDER BY schottky_key(id, ARRAY[point(id, 1)])"
 
+check 'sort: a layout that its values do not fit fails before they are compared' \
+  fails_with 'does not fit a field' \
+  sql -c "SELECT id FROM items ORDER BY schottky_key('boolean, integer[]'::schottky_layout, sold, id)"
+check 'sort: a key of a record that cannot be compared still fails' fails_with 'has no key' \
+  sql -c 'SELECT id FROM items ORDER BY schottky_key(id, row(point(id, 1)))'
+check 'sort: a field that fails only for a row beyond the LIMIT' fails_with 'division by zero' \
+  sql -c 'SELECT id FROM items ORDER BY schottky_key(id, 1 / (5000 - id)) LIMIT 1'
+
+# The key would fail for the rows that are hidden.
+sql -c 'CREATE ROLE sort_reader; CREATE TABLE secured AS SELECT id, name FROM items;
+  ALTER TABLE secured ENABLE ROW LEVEL SECURITY; CREATE POLICY odd ON secured USING (id % 2 = 1);
+  GRANT SELECT ON secured TO sort_reader'
+check 'sort: row security' with '-c role=sort_reader' agrees \
+  'SELECT * FROM secured ORDER BY schottky_key(1 / (id % 2), name, id)'
+
 check 'sort: needs the privilege to call the key function' \
   fails_with 'permission denied for function schottky_key' sql -c "
     CREATE ROLE sort_guest; GRANT SELECT ON items TO sort_guest;

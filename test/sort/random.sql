@@ -57,6 +57,7 @@ CALL try_collation('provider = icu, locale = ''und''');
 CALL try_collation('provider = icu, locale = ''cs''');
 CALL try_collation('provider = icu, locale = ''da''');
 CALL try_collation('provider = icu, locale = ''ja''');
+CALL try_collation('provider = icu, locale = ''th''');
 CALL try_collation('provider = icu, locale = ''ru-u-kn''');
 CALL try_collation('provider = icu, locale = ''en-u-ka-shifted''');
 CALL try_collation('provider=icu,locale=''und-u-ks-level1'',deterministic=false');

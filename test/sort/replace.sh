@@ -26,6 +26,22 @@ every_script() {
 }
 check 'replace: characters of many scripts under each collation' every_script
 
+check 'replace: contractions, expansions and marks after shared prefixes' \
+  with "$VERIFY" sql -f test/sort/alphabets.sql
+
+in_latin1() {
+  new_database sort_latin1 "ENCODING 'LATIN1' LOCALE 'en_US.ISO-8859-1'"
+  sql -c "CREATE TABLE words AS SELECT id, translate(left(md5(id::text), 1 + id % 9), '0123456789', 'äÄéßA -ÿ·l') AS word
+    FROM generate_series(1, 6000) AS id"
+  agrees 'SELECT * FROM words ORDER BY word, id'
+  if server_has_icu; then agrees 'SELECT * FROM words ORDER BY word COLLATE "da-x-icu", id'; fi
+}
+if need_locales en_US.ISO-8859-1; then
+  check 'replace: a LATIN1 database' in_latin1
+else
+  skip 'replace: a LATIN1 database' 'no locale sources'
+fi
+
 # replaced QUERY: no Sort is left in its plan, and it agrees.
 replaced() {
   local plan
@@ -103,6 +119,8 @@ refused_string() {
     ORDER BY CASE WHEN id = 5000 THEN U&' \\0301\\00AD\\0301' ELSE name END COLLATE $collation, id"
   agrees "$query"
   plan_has 'because ICU compares a mark' "$query" ANALYZE
+  same 1 "$(sql -c "SELECT id FROM items
+    ORDER BY schottky_key(id, (U&' \\0301\\00AD\\0301' || id) COLLATE $collation) LIMIT 1")"
 }
 if server_has_icu; then
   check 'replace: falls back for a refused string late in the input' refused_string
@@ -123,6 +141,51 @@ same_errors() {
 }
 sql -c 'CREATE TABLE conflicting (a text COLLATE "C", b text COLLATE "POSIX")'
 check 'replace: raises the errors of a Sort' same_errors
+
+# A Sort compares each row with the first one only, and so never comes to the points.
+check 'replace: raises no error that a Sort does not' with "$VERIFY" same_output \
+  'SELECT id FROM items ORDER BY least(id, 9), row(point(id, 1)) LIMIT 1;
+   SELECT id FROM items ORDER BY least(id, 9), ARRAY[row(point(id, 1))] LIMIT 1'
+
+# Without a projection the node reads the tuples as they are stored.
+stored_tuples() {
+  local source
+  sql -c "CREATE TABLE layouts AS
+    SELECT id, shelf, id::int2 AS a, -id AS b, id::int8 AS c, sold, grade, (id % 9)::int2 AS d, name,
+           id % 2 = 0 AS e, note, weight, tag, place, at, samples, label, age, price
+    FROM items;
+    ALTER TABLE layouts ADD COLUMN late int; INSERT INTO layouts SELECT * FROM layouts;
+    UPDATE layouts SET late = id WHERE id % 3 = 0;
+    CREATE TABLE altered AS TABLE layouts; ALTER TABLE altered DROP COLUMN b, ADD COLUMN f int DEFAULT 7;
+    CREATE TABLE many AS SELECT id, $(seq 1599 | sed 's/.*/nullif(id, &)::int2 AS c&/' | paste -sd ,)
+    FROM generate_series(1, 1200, 20) AS id"
+  for source in layouts altered copied; do
+    agrees "WITH copied AS MATERIALIZED (TABLE layouts) SELECT * FROM $source ORDER BY c, d DESC, tag"
+  done
+  agrees 'SELECT * FROM mixed ORDER BY tag'
+  agrees 'SELECT * FROM many ORDER BY c1501 DESC, c21, id'
+}
+check 'replace: tuples of any layout, with added and dropped columns' with "$VERIFY" stored_tuples
+
+late_nulls() {
+  local order
+  sql -c 'CREATE TABLE late AS
+    SELECT id, CASE WHEN id < 5990 THEN id % 50 END AS a, CASE WHEN id < 5995 THEN tag::text END AS b FROM items'
+  for order in "${ORDERS[@]}"; do
+    same_output "SELECT * FROM late ORDER BY a $order, b $order, id;
+      SELECT id FROM late ORDER BY b $order, id LIMIT 20"
+  done
+}
+check 'replace: NULLs that come after a spill or a cutoff' with '-c work_mem=64kB' late_nulls
+
+# The view fails if it is read from within the node.
+verifies_natively() {
+  sql -c 'CREATE VIEW watched AS SELECT id, name FROM items
+    WHERE CASE WHEN id < 9 THEN 1 / (sort_memory() IS NULL)::int = 1 END'
+  fails_with 'division by zero' sql -c 'SELECT * FROM watched ORDER BY name, id'
+  same t "$(sql -c "SELECT ok FROM schottky_verify('watched', 'name, id')")"
+}
+check "replace: schottky_verify uses the server's Sort" with "$VERIFY" verifies_natively
 
 sql -c "CREATE FUNCTION coin_toss(int, int) RETURNS int RETURN random_below(3) - 1;
   CREATE OPERATOR <<< (FUNCTION = int4lt, LEFTARG = int, RIGHTARG = int);
@@ -154,9 +217,26 @@ follows_settings() {
 }
 check 'replace: a prepared statement follows the settings' follows_settings
 
-without_extension() {
-  local query='SELECT relname FROM pg_class ORDER BY relname, relpages::numeric, relkind::text::bytea'
-  PGDATABASE=template1 plan_has "$NODE" "$query"
-  PGDATABASE=template1 with '-c default_transaction_read_only=on' same_output "$query"
+# A small cluster of its own, since the standby is a copy of all of it.
+on_standby() {
+  local query='SELECT * FROM visits ORDER BY clock, span, address, page, page::bytea, id'
+  export PGHOST=$SCRATCH/sort_primary PGDATABASE=postgres
+  cluster_create sort_primary
+  cluster_start sort_primary
+  sql -c "CREATE ROLE guest LOGIN IN ROLE pg_read_all_data;
+    ALTER DATABASE postgres SET session_preload_libraries = 'schottky';
+    ALTER DATABASE postgres SET schottky.replace_sorts = on;
+    CREATE TABLE visits AS
+    SELECT id, ('1:00+' || id % 3)::timetz AS clock, id % 5 * interval '1 day' AS span,
+           inet '10.0.0.0' + id % 7 AS address, md5(id::text) AS page
+    FROM generate_series(1, 5000) AS id"
+  quietly as_server_user pg_basebackup -D "$SCRATCH/sort_standby" -R --no-sync -c fast
+  rm "$SCRATCH"/sort_standby/.s.PGSQL.*.lock
+  cluster_start sort_standby "-k $SCRATCH/sort_standby"
+  export PGHOST=$SCRATCH/sort_standby PGUSER=guest PGOPTIONS=''
+  same t "$(sql -c 'SELECT pg_is_in_recovery()')"
+  agrees "$query"
+  cluster_stop sort_standby
+  cluster_stop sort_primary
 }
-check 'replace: read-only, in a database without the extension' without_extension
+check 'replace: on a standby, without the extension or any privilege' on_standby

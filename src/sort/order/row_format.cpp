@@ -53,6 +53,36 @@ using Column = RowFormat::Column;
   copy(to, source, size);
 }
 
+// The tuple that a slot holds, unless it has none or one from before a column was added.
+const HeapTupleHeaderData* tuple_in(const TupleTableSlot* slot) {
+  const HeapTupleData* tuple = nullptr;
+  if (TTS_IS_BUFFERTUPLE(slot)) {
+    tuple = reinterpret_cast<const HeapTupleTableSlot*>(slot)->tuple;
+  } else if (TTS_IS_MINIMALTUPLE(slot)) {
+    tuple = reinterpret_cast<const MinimalTupleTableSlot*>(slot)->tuple;
+  }
+  const bool usable = tuple != nullptr &&
+                      HeapTupleHeaderGetNatts(tuple->t_data) == slot->tts_tupleDescriptor->natts;
+  return usable ? tuple->t_data : nullptr;
+}
+
+// Notes the next value of a tuple's data, which ends at `end` so far, and returns its size.
+[[gnu::always_inline]] inline size_t locate(Column& column, size_t size_by_value,
+                                            const uint8_t* data, size_t& end) {
+  const bool has_header = column.length == RowFormat::kVarlena && VARATT_NOT_PAD_BYTE(data + end);
+  const size_t start = has_header ? end : TYPEALIGN(column.alignment, end);
+  const size_t size = column.by_value ? size_by_value : column.size_at(data + start);
+  column.source = data + start;
+  end = start + size;
+  return column.size = size;
+}
+
+[[gnu::always_inline]] inline void copy_located(uint8_t* to, std::span<const Column> columns) {
+  for (const Column& column : columns) {
+    copy(std::exchange(to, to + column.size), column.source, column.size);
+  }
+}
+
 }  // namespace
 
 [[gnu::noinline]] void Room::grow(size_t size) {
@@ -68,13 +98,16 @@ Datum Column::copy_at(const uint8_t* stored, Room& room) const {
 
 RowFormat::RowFormat(TupleDesc description, std::span<const int> sort_columns)
     : columns_(pg::make_array<Column>(description->natts)),
-      bitmap_size_((columns_.size() + 7) / 8) {
-  const std::span<bool> placed = pg::make_array<bool>(columns_.size());
+      in_tuple_order_(pg::make_array<Column*>(description->natts)),
+      bitmap_size_((columns_.size() + 7) / 8),
+      always_present_(pg::make_array<uint8_t>(bitmap_size_)) {
+  std::ranges::fill(always_present_, UINT8_MAX);
   size_t count = 0;
   const auto place = [&](int index, bool by_value) {
     const FormData_pg_attribute& attribute = *TupleDescAttr(description, index);
-    if (attribute.attbyval != by_value || std::exchange(placed[index], true)) return;
+    if (attribute.attbyval != by_value || in_tuple_order_[index] != nullptr) return;
     Column& column = columns_[count++];
+    in_tuple_order_[index] = &column;
     column.index = index;
     column.length = attribute.attlen;
     column.by_value = by_value;
@@ -90,6 +123,24 @@ RowFormat::RowFormat(TupleDesc description, std::span<const int> sort_columns)
     if (by_value) by_value_ = columns_.first(count);
   }
   by_reference_ = columns_.subspan(by_value_.size());
+  find_stretches();
+}
+
+void RowFormat::find_stretches() {
+  stretches_ = pg::make_array<Column*>(columns_.size());
+  size_t count = 0;
+  for (Column* column : in_tuple_order_) {
+    Column* open = count > 0 ? stretches_[count - 1] : nullptr;
+    if (open != nullptr && open->by_value && column->by_value &&
+        column->offset == open->offset + open->stretch_size &&
+        column->alignment <= open->alignment && open->stretch_size % column->alignment == 0) {
+      open->stretch_size += column->length;
+    } else {
+      column->stretch_size = column->by_value ? column->length : 0;
+      stretches_[count++] = column;
+    }
+  }
+  stretches_ = stretches_.first(count);
 }
 
 const uint8_t* RowFormat::find_among_nulls(const uint8_t* body, const Column& column) const {
@@ -101,13 +152,57 @@ const uint8_t* RowFormat::find_among_nulls(const uint8_t* body, const Column& co
   return at;
 }
 
-[[gnu::flatten]] void RowFormat::pack(TupleTableSlot* slot, Sorter& sorter) {
+void RowFormat::pack(TupleTableSlot* slot, Sorter& sorter) {
+  // A Sort copies a tuple whole. Having the slot take it apart would lose to that on sorted input.
+  const HeapTupleHeaderData* tuple = tuple_in(slot);
+  if (tuple == nullptr) return pack_values(slot, sorter);
+  const uint8_t* data = reinterpret_cast<const uint8_t*>(tuple) + tuple->t_hoff;
+  if ((tuple->t_infomask & HEAP_HASNULL) != 0) return pack_with_nulls(tuple->t_bits, data, sorter);
+  pack_complete(data, sorter);
+}
+
+[[gnu::flatten, gnu::noinline]] void RowFormat::pack_values(TupleTableSlot* slot, Sorter& sorter) {
   slot_getallattrs(slot);
   const bool* nulls = slot->tts_isnull;
   if (std::ranges::any_of(nulls, nulls + columns_.size(), std::identity())) {
     return pack<true>(slot->tts_values, nulls, sorter);
   }
   pack<false>(slot->tts_values, nulls, sorter);
+}
+
+[[gnu::flatten]] void RowFormat::pack_complete(const uint8_t* data, Sorter& sorter) {
+  size_t size = 0;
+  size_t end = 0;
+  for (Column* column : stretches_) size += locate(*column, column->stretch_size, data, end);
+
+  uint8_t* to = sorter.add(size, false);
+  for (const Column* column : stretches_) {
+    if (column->by_value) copy(to + column->offset, column->source, column->size);
+  }
+  copy_located(to + by_value_size_, by_reference_);
+}
+
+[[gnu::flatten, gnu::noinline]] void RowFormat::pack_with_nulls(const uint8_t* bitmap,
+                                                                const uint8_t* data,
+                                                                Sorter& sorter) {
+  size_t size = bitmap_size_;
+  size_t end = 0;
+  for (Column* column : in_tuple_order_) {
+    size +=
+        is_null(bitmap, *column) ? column->size = 0 : locate(*column, column->length, data, end);
+  }
+
+  uint8_t* to = sorter.add(size, true);
+  for (size_t i = 0; i < bitmap_size_; ++i) always_present_[i] &= to[i] = bitmap[i];
+  to += bitmap_size_;
+  for (const Column& column : by_value_) {
+    if (column.size == 0) continue;
+    // The word that ends with the value starts in the tuple's header at worst.
+    const auto word = load<uint64_t>(column.source + column.size - sizeof(uint64_t));
+    simd::store(std::exchange(to, to + column.size),
+                kLittleEndian ? word >> column.unused_bits : word << column.unused_bits);
+  }
+  copy_located(to, by_reference_);
 }
 
 template <bool kHasNulls>
@@ -127,16 +222,14 @@ void RowFormat::pack(const Datum* values, const bool* nulls, Sorter& sorter) {
     for (size_t first = 0; first < columns_.size(); first += 8) {
       unsigned bits = 0;
       for (size_t bit = 0; bit < std::min<size_t>(8, columns_.size() - first); ++bit) {
-        Column& column = columns_[first + bit];
-        column.was_null |= nulls[column.index];
-        bits |= unsigned{nulls[column.index]} << bit;
+        bits |= unsigned{!nulls[first + bit]} << bit;
       }
-      *to++ = bits;
+      always_present_[first / 8] &= * to++ = bits;
     }
   }
   for (const Column& column : by_value_) {
     const size_t length = present(column) ? column.length : 0;
-    simd::store(to, swap_big_endian<uint64_t>(values[column.index] << column.unused_bits));
+    simd::store(to, uint64_t{values[column.index]} << (kLittleEndian ? 0 : column.unused_bits));
     to += length;
   }
   for (const Column& column : by_reference_) {

@@ -8,6 +8,7 @@
 #include "pg/postgres.h"
 
 extern "C" {
+#include <access/htup_details.h>
 #include <executor/tuptable.h>
 }
 
@@ -38,6 +39,7 @@ class RowFormat {
  public:
   static constexpr int kVarlena = -1;
   static constexpr int kCString = -2;
+  static constexpr bool kLittleEndian = std::endian::native == std::endian::little;
 
   struct Column {
     int index;   // in the tuple, from 0
@@ -46,16 +48,17 @@ class RowFormat {
     bool may_shorten;  // whether a varlena may get a short header
     uint8_t alignment;
     uint8_t unused_bits;  // of a Datum that holds the value
-    bool was_null;        // in any row so far
     size_t offset;        // the length of the columns before it that are passed by value
+    size_t stretch_size;  // if it is passed by value and starts a stretch
     size_t size;          // of the value being packed
     const uint8_t* source;
 
     // Each of these takes the place where the value is stored.
     size_t size_at(const uint8_t* stored) const;
-    // The value's bits, the first of them highest, followed by others.
-    static uint64_t bits_at(const uint8_t* stored) {
-      return swap_big_endian(load<uint64_t>(stored));
+    // The value's bits, the first of them highest, followed by zeros.
+    uint64_t bits_at(const uint8_t* stored) const {
+      const auto bytes = load<uint64_t>(stored);
+      return (kLittleEndian ? bytes : bytes >> unused_bits) << unused_bits;
     }
     Datum value_at(const uint8_t* stored) const {
       return static_cast<int64_t>(bits_at(stored)) >> unused_bits;
@@ -89,16 +92,23 @@ class RowFormat {
     return at;
   }
 
+  // In any row so far.
+  bool was_null(const Column& column) const { return is_null(always_present_.data(), column); }
+
   void pack(TupleTableSlot* slot, Sorter& sorter);
   // The slot must be virtual. Its values last as long as the row, or until the next call.
   void unpack(const uint8_t* row, TupleTableSlot* slot);
 
  private:
-  bool is_null(const uint8_t* bitmap, const Column& column) const {
-    const size_t bit = &column - columns_.data();
-    return (bitmap[bit / 8] >> bit % 8 & 1) != 0;
+  // The bitmap is like a tuple's.
+  static bool is_null(const uint8_t* bitmap, const Column& column) {
+    return att_isnull(column.index, bitmap);
   }
 
+  void find_stretches();
+  void pack_values(TupleTableSlot* slot, Sorter& sorter);
+  void pack_complete(const uint8_t* data, Sorter& sorter);
+  void pack_with_nulls(const uint8_t* bitmap, const uint8_t* data, Sorter& sorter);
   const uint8_t* find_among_nulls(const uint8_t* body, const Column& column) const;
   template <bool kHasNulls>
   void pack(const Datum* values, const bool* nulls, Sorter& sorter);
@@ -108,8 +118,12 @@ class RowFormat {
   std::span<Column> columns_;  // in the order of storage
   std::span<Column> by_value_;
   std::span<Column> by_reference_;
+  std::span<Column*> in_tuple_order_;
+  // Of those, the first of each stretch that has the same bytes in a tuple and a row with no NULLs.
+  std::span<Column*> stretches_;
   size_t by_value_size_ = 0;
   size_t bitmap_size_;
+  Buffer always_present_;  // a bitmap
   Room room_;
 };
 

@@ -59,7 +59,7 @@ bool RowOrder::in_order(TupleTableSlot* first, TupleTableSlot* second) {
 
 Verdict RowOrder::weigh(Entries group, Place& place) {
   Key& key = keys_[place.column];
-  if (place.stage == kUnseen && key.stored->was_null) {
+  if (place.stage == kUnseen && format_.was_null(*key.stored)) {
     place.stage = kNullsApart;
     const size_t nulls = weigh_nulls(key, group);
     if (nulls != 0 && nulls != group.size()) return Verdict::kWords;
@@ -120,19 +120,12 @@ bool RowOrder::rank(Key& key, Entries group) {
   };
 
   std::array<Entry, kMostRanks> distinct;
-  std::array<bool, 2 * kMostRanks> repeated = {};
   size_t count = 0;
   for (size_t i = 0; i < group.size(); ++i) {
     CHECK_FOR_INTERRUPTS();
     prefetch_ahead(group, i);
     const size_t slot = group[i].word = slot_of(group[i]);
-    if (slots[slot] != nullptr) {
-      // A Sort would compare two equal values, and for a record or an array that can be an error.
-      if (key.weights == nullptr && !std::exchange(repeated[slot], true)) {
-        compare_by(key, slots[slot]->row, group[i].row);
-      }
-      continue;
-    }
+    if (slots[slot] != nullptr) continue;
     if (count == kMostRanks) return false;
     slots[slot] = &group[i];
     distinct[count++] = group[i];

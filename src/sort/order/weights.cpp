@@ -4,6 +4,7 @@
 extern "C" {
 #include <catalog/pg_type.h>
 #include <utils/fmgroids.h>
+#include <utils/lsyscache.h>
 }
 
 #include "codec/numeric.h"
@@ -24,10 +25,8 @@ class ByValue final : public Weights {
 
  private:
   Verdict weigh(Entries group, Place& place) override {
-    const uint64_t mask = UINT64_MAX << column_.stored.unused_bits;
-    column_.set_words(group, [mask](const uint8_t* value) {
-      return kWordOf(RowFormat::Column::bits_at(value) & mask);
-    });
+    const RowFormat::Column& stored = column_.stored;
+    column_.set_words(group, [&](const uint8_t* value) { return kWordOf(stored.bits_at(value)); });
     place.next_column();
     return Verdict::kWords;
   }
@@ -180,6 +179,12 @@ WeightsFactory* find_weights(Oid comparison) {
     case F_BTBPCHAR_PATTERN_CMP: return make_bpchar_bytes;
     default: return nullptr;
   }
+}
+
+// The parser has checked the parts of every other type.
+bool may_fail_to_compare(Oid type, Oid collation) {
+  return type == RECORDOID || type == RECORDARRAYOID || type == ANYARRAYOID ||
+         (!OidIsValid(collation) && type_is_collatable(type));
 }
 
 }  // namespace schottky::sort

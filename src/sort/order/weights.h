@@ -79,4 +79,8 @@ using WeightsFactory = Weights*(const WeightsRequest&);
 // For the order of a B-tree comparison function. Null if it is unknown.
 WeightsFactory* find_weights(Oid comparison);
 
+// Whether comparing raises an error for some pairs of values only. The node compares other pairs
+// than a Sort does, so it could fail where that succeeds, or the reverse.
+bool may_fail_to_compare(Oid type, Oid collation);
+
 }  // namespace schottky::sort

@@ -90,7 +90,10 @@ std::span<const SortKey> keys_for_fields(const FuncExpr* call, bool reversed) {
   for (const fields::FieldExpr& field : fields) {
     const fields::FieldSpec& spec = field.spec;
     if (IsA(field.value, Const)) continue;
-    if (spec.is_encoded_already() || spec.type != spec.value_type()) return {};
+    if (spec.is_encoded_already() || spec.type != spec.value_type() ||
+        may_fail_to_compare(spec.type, spec.collation)) {
+      return {};
+    }
     const TypeCacheEntry* type = lookup_type_cache(spec.type, TYPECACHE_LT_OPR | TYPECACHE_GT_OPR);
     const Oid ordering = is_descending(spec.order) != reversed ? type->gt_opr : type->lt_opr;
     if (!OidIsValid(ordering)) return {};

@@ -52,21 +52,27 @@ std::span<const SortKey> keys_of(const Sort* sort) {
   return keys;
 }
 
+Oid type_of_key(const Sort* sort, int key) {
+  return exprType(pg::node(target(sort->plan.targetlist, sort->sortColIdx[key] - 1)->expr));
+}
+
 bool is_by_key(const Sort* sort) {
-  Plan* input = outerPlan(sort);
-  return sort->numCols == 1 &&
-         exprType(pg::node(target(input->targetlist, sort->sortColIdx[0] - 1)->expr)) == BYTEAOID &&
-         computes_key(input);
+  return sort->numCols == 1 && type_of_key(sort, 0) == BYTEAOID && computes_key(outerPlan(sort));
+}
+
+bool would_fail_alike(const Sort* sort) {
+  for (int key = 0; key < sort->numCols; ++key) {
+    if (may_fail_to_compare(type_of_key(sort, key), sort->collations[key])) return false;
+  }
+  return true;
 }
 
 // A Sort copies a tuple whole, where the node takes it apart and puts it together again. With many
 // columns that costs more than cheap comparisons do.
 bool would_be_faster(const Sort* sort) {
   constexpr int kMostColumns = 24;
-  const List* columns = sort->plan.targetlist;
   if (find_weights(pg::comparison_behind(sort->sortOperators[0])) == nullptr) return false;
-  return list_length(columns) <= kMostColumns ||
-         !get_typbyval(exprType(pg::node(target(columns, sort->sortColIdx[0] - 1)->expr)));
+  return list_length(sort->plan.targetlist) <= kMostColumns || !get_typbyval(type_of_key(sort, 0));
 }
 
 // Makes the node's output what the Sort's was, now that its input lacks the key's column.
@@ -109,9 +115,9 @@ void replace_in(Plan*& plan, Scope scope, const Above& above) {
   if (IsA(plan, Sort) && castNode(Sort, plan)->numCols > 0) {
     const Sort* sort = castNode(Sort, plan);
     const bool by_key = is_by_key(sort);
-    if (by_key || scope == Scope::kVerified || (scope == Scope::kFaster && would_be_faster(sort))) {
-      plan = make_node(sort, by_key, scope, above);
-    }
+    const bool wanted =
+        by_key || scope == Scope::kVerified || (scope == Scope::kFaster && would_be_faster(sort));
+    if (wanted && would_fail_alike(sort)) plan = make_node(sort, by_key, scope, above);
   }
   const Above next = above.below(plan);
   for_each_input(plan, [&](Plan*& input) { replace_in(input, scope, next); });
