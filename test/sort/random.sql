@@ -35,8 +35,9 @@ SELECT id,
   random_text('{a,b," ",A}', 5)::char(6) AS padded, random_text('{a,B,é}', 12)::name AS label,
   nullif(random_text('{a,A,b," ",-,é,1,2,ß,ss,æ,z}', 12), 'a') AS latin,
   'https://www.example.com/é' || random_text('{a,A,/,c,h,è,0,10}', 9) AS url,
+  -- No mark follows the soft hyphen: ICU's comparison would contradict itself, and no order be right.
   random_text(ARRAY['a', 'c', 'h', 'ch', 'l', '·', 'å', 'aa', U&'\0301', U&'\0306', 'и', 'й', 'Я', 'ω', 'เ', 'ก',
-                    '東', '京', '한', 'ᄒ', 'あ', 'ー', '🙂', U&'\00AD', '٣', '9', 'ﷺ', ' '], 6) AS worldly,
+                    '東', '京', '한', 'ᄒ', 'あ', 'ー', '🙂', U&'\00ADa', '٣', '9', 'ﷺ', ' '], 6) AS worldly,
   repeat('long ', random_below(4) * 300) || random_text('{a,B}', 2) || repeat(random_hex(1), random_below(2) * 3000) AS long,
   ARRAY[random_below(3), nullif(random_below(3), 0)] AS list, to_jsonb(random_below(400)) AS document,
   numrange(random_below(20), 20 + random_below(20)) AS range, random_below(16)::bit(4)::varbit AS bits

@@ -79,6 +79,16 @@ gather_merge() {
 }
 check 'replace: Gather Merge' with "$PARALLEL" gather_merge
 
+# The greatest comes first, because the server's workers never return more rows than the first wanted.
+changing_bound() {
+  local query="SELECT ARRAY(SELECT * FROM (SELECT id FROM items ORDER BY tag) AS sorted LIMIT n)
+    FROM unnest('{700,3,500,1,5}'::int[]) AS n"
+  plan_has "Parallel $NODE" "$query"
+  same_output "$query"
+}
+check 'replace: workers follow a LIMIT that changes' \
+  with "$PARALLEL -c parallel_leader_participation=off" changing_bound
+
 limits() {
   local limit query='SELECT id FROM items ORDER BY tag'
   for limit in 1 '20 OFFSET 300' '(SELECT 7)' '7 + 0 * random()'; do
@@ -166,6 +176,9 @@ stored_tuples() {
   agrees 'SELECT * FROM many ORDER BY c1501 DESC, c21, id'
 }
 check 'replace: tuples of any layout, with added and dropped columns' with "$VERIFY" stored_tuples
+
+check 'replace: a slot for tuples that holds only values' agrees \
+  'SELECT * FROM generate_series(1, 6000) WITH ORDINALITY ORDER BY 1 DESC'
 
 late_nulls() {
   local order

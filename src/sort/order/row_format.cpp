@@ -59,7 +59,9 @@ const HeapTupleHeaderData* tuple_in(const TupleTableSlot* slot) {
   if (TTS_IS_BUFFERTUPLE(slot)) {
     tuple = reinterpret_cast<const HeapTupleTableSlot*>(slot)->tuple;
   } else if (TTS_IS_MINIMALTUPLE(slot)) {
-    tuple = reinterpret_cast<const MinimalTupleTableSlot*>(slot)->tuple;
+    // Its other pointer is set even while the slot holds only values.
+    const auto* minimal = reinterpret_cast<const MinimalTupleTableSlot*>(slot);
+    if (minimal->mintuple != nullptr) tuple = minimal->tuple;
   }
   const bool usable = tuple != nullptr &&
                       HeapTupleHeaderGetNatts(tuple->t_data) == slot->tts_tupleDescriptor->natts;
