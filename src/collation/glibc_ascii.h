@@ -30,6 +30,8 @@ class GlibcAscii {
 
   // The key's size, or the room that it needs. Nothing if the text is not plain.
   std::optional<size_t> write(Bytes text, std::span<uint8_t> out) const {
+    // Text in another script shows it at once.
+    if (!text.empty() && flags_[text[0]] == kNotPlain) return std::nullopt;
     const GlibcTables& tables = walk_->tables();
     const size_t levels = tables.levels();
     uint32_t flags = levels == 0 ? kNotPlain : 0;
@@ -112,7 +114,8 @@ class GlibcAscii {
       const bool regular = step.surprise == 0 && step.weighted == first.weighted;
       if (!regular) flags |= irregular(index);
       if (tables.ever_backward(index)) {
-        // Among equal weights the direction only decides how many are lost, if nothing lags.
+        // Equal weights read the same in both directions, so only their count matters here. See
+        // GlibcWalk::read_backward for the weights that strcoll loses or reads too early.
         const bool backward = tables.backward(element, index);
         if (!regular || (!backward && step.weighted == 0)) return kNotPlain;
         if (backward) directions_[index][byte] = kBackward | step.weighted * kBackwardWeight;

@@ -1,4 +1,4 @@
-// The compact, order-preserving code for one level's weights. docs/collations.md defines its bytes.
+// The compact, order-preserving code for one level's weights. docs/format.md defines its bytes.
 #pragma once
 
 #include <algorithm>
@@ -149,6 +149,27 @@ class LevelCode {
   Runs runs_;
 };
 
+// A weight that has been compared with its prediction ahead of time. The flags are 0 or 1.
+struct Outcome {
+  uint32_t bytes = 0;
+  uint8_t size = 0;  // 0 if it is as predicted
+  uint8_t lead = 0;
+  uint8_t surprise = 0;
+  uint8_t higher = 0;
+
+  // The code has four bytes at most.
+  static Outcome of(Code code, uint8_t predicted, Runs runs) {
+    if (code.lead() == predicted) return {.lead = predicted};
+    const bool higher = code.lead() > predicted;
+    return {.bytes = static_cast<uint32_t>(code.bytes + (higher ? runs.shift() : 0)),
+            .size = static_cast<uint8_t>(code.size),
+            .surprise = 1,
+            .higher = higher};
+  }
+
+  Code code() const { return {bytes, size}; }
+};
+
 // Writes a level against predictions, each of which is the lead of an anchor.
 class LevelWriter {
  public:
@@ -159,6 +180,20 @@ class LevelWriter {
     if (code.lead() > predicted) return put_higher({code.bytes + runs_.shift(), code.size});
     end_run(runs_.before_lower(run_));
     sink_.put(code);
+  }
+
+  // The same, with no branch on the outcome.
+  void put(const Outcome& outcome) {
+    const uint32_t if_lower = runs_.before_lower(run_);
+    const uint32_t ending = if_lower + outcome.higher * (runs_.before_higher(run_) - if_lower);
+    const uint32_t in_run = run_ != 0 ? 1 : 0;
+    sink_.put({run_lead_ + ending, outcome.surprise & in_run});
+    sink_.put(outcome.code());
+    run_lead_ = (run_lead_ & -in_run) | (outcome.lead & (in_run - 1));
+    run_ = (run_ + 1) & (outcome.surprise - 1U);
+    if (run_ == runs_.full_length()) [[unlikely]] {
+      put_matches(0, outcome.lead);
+    }
   }
 
   // More than one must all have the same lead.

@@ -64,6 +64,8 @@ class GlibcTables {
   size_t levels() const { return levels_; }
   std::string_view codeset() const { return codeset_; }
   Bytes image() const { return image_; }
+  // Every element's place is below this.
+  size_t places() const { return records_ - weights_; }
 
   // Whether the level also compares how many weightless elements precede each weight.
   bool positional(size_t level) const { return (rules_[level] & kPosition) != 0; }
@@ -109,19 +111,6 @@ class GlibcTables {
     if (first_bytes_[first] >= 0) return false;
     const int32_t pair = pairs_[rows_[first]][second];
     return pair < 0 || (pair & kTakesBoth) != 0;
-  }
-
-  // Visits each element of one or two bytes, some of them often.
-  template <class Visit>
-  void for_each_short_element(Visit visit) const {
-    for (size_t first = 0; first < 256; ++first) {
-      visit(element_of(first));
-      if (first_bytes_[first] >= 0) continue;
-      for (Record record = record_at(first_bytes_[first]); !record.last(); record = record.next()) {
-        if (record.size() > 1) continue;
-        for (int i = 0; i <= *record.high() - *record.low(); ++i) visit(element_in(record, i));
-      }
-    }
   }
 
   // Visits the bytes of each element that has several: a contraction, or a character beyond ASCII.

@@ -3,16 +3,14 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
 #include <cstddef>
 #include <cstdint>
-#include <memory>
-#include <new>
 #include <span>
 #include <utility>
 
 #include "glibc_code.h"
 #include "glibc_level.h"
+#include "glibc_memo.h"
 #include "glibc_tables.h"
 #include "tail.h"
 
@@ -24,21 +22,14 @@ class GlibcWalk {
   GlibcWalk(const GlibcWalk&) = delete;
   GlibcWalk& operator=(const GlibcWalk&) = delete;
 
-  Refusal load(locale_t locale) {
+  // Tests give the memo no room, to compare the keys made with and without it.
+  Refusal load(locale_t locale, uint16_t memo_capacity = GlibcMemo::kCapacity) {
     const Refusal refusal = tables_.load(locale);
     const size_t levels = tables_.levels();
     if (refusal != Refusal::kNone || levels == 0) return refusal;
     for (size_t i = 0; i < levels; ++i) levels_[i].load(tables_, i, levels_[0]);
-
-    ready_.reset(new (std::nothrow) ReadyTable[levels]());
-    if (!ready_) return Refusal::kOutOfMemory;
-    slot_shift_ = std::bit_width(levels) - 1;
-    tables_.for_each_short_element([&](Element element) {
-      const size_t slot = place_of(element) >> slot_shift_;
-      if (slot >= kSlots || ready_[0][slot].known) return;
-      for (size_t i = 0; i < levels; ++i) ready_[i][slot] = levels_[i].prepare(element);
-    });
-    return Refusal::kNone;
+    const bool loaded = memo_.load(tables_, {levels_.data(), levels}, memo_capacity);
+    return loaded ? Refusal::kNone : Refusal::kOutOfMemory;
   }
 
   const GlibcTables& tables() const { return tables_; }
@@ -64,27 +55,34 @@ class GlibcWalk {
 
   static constexpr size_t kElementsOnStack = 1024;
 
-  // The weights of one- and two-byte characters come first in their table, and each element takes
-  // a byte or more per level there. So its place, shifted, is a slot of its own.
-  static constexpr size_t kSlots = 5 * 1024;
-  using ReadyTable = std::array<Ready, kSlots + 1>;
+  // What the pass over the first level finds out.
+  struct Survey {
+    size_t elements = 0;
+    uint32_t traits = 0;
+    size_t commons = 0;
+  };
 
-  // The last slot stays unknown.
   auto ready_finder(size_t level) const {
-    return [table = ready_[level].data(), shift = slot_shift_](Element element) -> const Ready& {
-      return table[std::min(place_of(element) >> shift, kSlots)];
+    return [find = memo_.finder(), level](Element element) -> const Ready& {
+      return find(element).levels[level];
     };
   }
 
   [[gnu::flatten, gnu::noinline]] size_t write(Bytes text, Element* storage, std::span<uint8_t> out,
                                                Poll poll) const {
-    const Elements elements(storage, split(text, storage, poll));
-    Sink sink = write_first(elements, Sink(out));
+    Sink sink(out);
+    const auto [count, traits, commons] = write_first(text, storage, poll, sink);
+    const Elements elements(storage, count);
     // With no first level to read, nothing is predicted from it, and the size is an upper bound.
     const uint8_t* first_level = sink.overflowed() ? &kEndOfLevel : out.data();
     for (size_t level = 1; level < tables_.levels(); ++level) {
-      sink = tables_.positional(level) ? write_positional(elements, level, first_level, sink)
-                                       : write_ordinary(elements, level, sink);
+      const bool regular = (traits & GlibcMemo::irregular(level)) == 0;
+      if (tables_.positional(level)) {
+        sink = regular ? write_outcomes(elements, level, traits, sink)
+                       : write_positional(elements, level, first_level, sink);
+      } else {
+        sink = regular ? write_run(commons, level, sink) : write_ordinary(elements, level, sink);
+      }
     }
     return sink.size();
   }
@@ -100,24 +98,44 @@ class GlibcWalk {
     }
   }
 
-  size_t split(Bytes text, Element* elements, Poll poll) const {
-    size_t count = 0;
-    for_each_element(text, poll, [&](Element element) { elements[count++] = element; });
-    return count;
+  // Also splits the text into `elements`, for the later levels.
+  Survey write_first(Bytes text, Element* elements, Poll poll, Sink& sink) const {
+    const GlibcLevel& level = levels_[0];
+    const auto find = memo_.finder();
+    Survey survey;
+    for_each_element(text, poll, [&](Element element) {
+      elements[survey.elements++] = element;
+      const GlibcMemo::Entry* entry = &find(element);
+      if (entry->levels[0].known) [[likely]] {
+        sink.put(entry->levels[0].code());
+      } else {
+        entry = &memo_.learn(element);
+        for (Bytes rest = level.weights(element); !rest.empty();) sink.put(level.take_code(rest));
+      }
+      survey.traits |= entry->traits;
+      survey.commons += entry->commons;
+    });
+    sink.put(kEndOfLevel);
+    return survey;
   }
 
-  Sink write_first(Elements elements, Sink sink) const {
-    const GlibcLevel& level = levels_[0];
-    const auto find_ready = ready_finder(0);
-    for (Element element : elements) {
-      if (const Ready& ready = find_ready(element); ready.known) [[likely]] {
-        sink.put(ready.code());
-        continue;
-      }
-      for (Bytes rest = level.weights(element); !rest.empty();) sink.put(level.take_code(rest));
+  Sink write_run(size_t weights, size_t index, Sink sink) const {
+    LevelWriter writer(levels_[index].code().runs(), sink);
+    writer.put_matches(weights, levels_[index].common());
+    return writer.finish();
+  }
+
+  Sink write_outcomes(Elements elements, size_t index, uint32_t traits, Sink sink) const {
+    const auto find = memo_.finder();
+    // Only Latin letters and digits are ever predicted, so most scripts have no runs to count.
+    if ((traits & GlibcMemo::kMatches) == 0) {
+      for (Element element : elements) sink.put(find(element).last_level.code());
+      sink.put(kEndOfLevel);
+      return sink;
     }
-    sink.put(kEndOfLevel);
-    return sink;
+    LevelWriter writer(levels_[index].code().runs(), sink);
+    for (Element element : elements) writer.put(find(element).last_level);
+    return writer.finish();
   }
 
   Sink write_ordinary(Elements elements, size_t index, Sink sink) const {
@@ -168,7 +186,7 @@ class GlibcWalk {
     for (Element element : elements) {
       if (const Ready& ready = find_ready(element); ready.size > 0) [[likely]] {
         put_first(ready.code());
-      } else if (Bytes rest = level.weights(element); rest.empty()) {
+      } else if (Bytes rest = ready.known ? Bytes() : level.weights(element); rest.empty()) {
         ++skipped;
       } else {
         put_first(level.take_code(rest));
@@ -216,8 +234,7 @@ class GlibcWalk {
 
   GlibcTables tables_;
   std::array<GlibcLevel, GlibcTables::kMaxLevels> levels_;
-  std::unique_ptr<ReadyTable[]> ready_;
-  size_t slot_shift_ = 0;
+  GlibcMemo memo_;
 };
 
 }  // namespace schottky::collation::detail

@@ -2,6 +2,7 @@
 #include "collation/glibc.h"
 
 #include <sstream>
+#include <thread>
 
 #include "collation/support.h"
 
@@ -15,6 +16,13 @@ namespace detail = collation::detail;
 std::string key_of(const GlibcCollator& collator, std::string_view text, size_t first_room = 0) {
   const auto make_key = [&](std::span<uint8_t> out) { return collator.sort_key(text, out); };
   return sized_key(make_key, first_room).value_or("refused");
+}
+
+std::string utf8(size_t code_point) {
+  const size_t trail = code_point < 0x800 ? 1 : (code_point < 0x10000 ? 2 : 3);
+  std::string text(1, static_cast<char>(0xff80 >> trail | code_point >> (6 * trail)));
+  for (size_t i = trail; i-- > 0;) text += static_cast<char>(0x80 | (code_point >> (6 * i) & 0x3f));
+  return text;
 }
 
 auto strcoll_of(const GlibcCollator& collator) {
@@ -75,10 +83,7 @@ TEST_P(EachLocale, AnyBytes) {
 TEST_P(EachLocale, AnyCharacters) {
   std::vector<std::string> list;
   for (size_t i = 0; i < 50 * rounds(); ++i) {
-    const size_t c = 0x80 + texts.below(i % 2 == 0 ? 0x3000 : 0x20000);
-    const size_t trail = c < 0x800 ? 1 : (c < 0x10000 ? 2 : 3);
-    std::string text(1, static_cast<char>(0xff80 >> trail | c >> (6 * trail)));
-    for (size_t j = trail; j-- > 0;) text += static_cast<char>(0x80 | (c >> (6 * j) & 0x3f));
+    const std::string text = utf8(0x80 + texts.below(i % 2 == 0 ? 0x3000 : 0x20000));
     list.push_back(i % 3 == 0 ? text + "a" : text);
   }
   EXPECT_TRUE(neighbours_agree(keyed(list), strcoll_of(collator)));
@@ -118,6 +123,45 @@ TEST_P(EachLocale, AsciiShortcutWritesTheSameBytes) {
   }
 }
 
+TEST_P(EachLocale, MemoWritesTheSameBytes) {
+  if (collator.bytewise()) return;
+  std::vector<std::string> list;
+  for (size_t i = 0; i < 10 * rounds(); ++i) {
+    const size_t size = texts.below(i % 10 == 0 ? 1400 : 40);
+    list.push_back(texts.sized(kOtherKinds[i % kOtherKinds.size()].kind, size));
+    if (i % 10 == 0) std::ranges::copy(texts.family(hostile_pools(), 10), back_inserter(list));
+  }
+  for (size_t run = 0; run < 300; ++run) {
+    for (const char* end : {"", " ", "é", "Я", "1"}) {
+      list.push_back("é" + std::string(run, 'b') + end);
+    }
+  }
+  // More characters than the collator's own memo holds.
+  for (size_t c = 0x80; c < 0x10000; ++c) {
+    list.insert(list.end(), {utf8(c), "a" + utf8(c) + " b", utf8(c) + "я"});
+  }
+
+  detail::GlibcWalk forgetful;
+  detail::GlibcWalk roomy;
+  ASSERT_EQ(forgetful.load(collator.locale(), 0), Refusal::kNone);
+  ASSERT_EQ(roomy.load(collator.locale(), UINT16_MAX), Refusal::kNone);
+  const auto key_by = [](const detail::GlibcWalk& walk, std::string_view text) {
+    return sized_key([&](std::span<uint8_t> out) {
+      return collation::SortKey{walk.write(detail::bytes_of(text), out)};
+    });
+  };
+  const auto compare_all = [&] {
+    for (const std::string& text : list) {
+      const auto expected = key_by(forgetful, text);
+      ASSERT_EQ(key_of(collator, text), expected) << text;
+      ASSERT_EQ(key_by(roomy, text), expected) << text;
+    }
+  };
+  // Threads share a memo, and these two race to fill it.
+  const std::jthread other(compare_all);
+  compare_all();
+}
+
 TEST_P(EachLocale, AnyBufferGivesTheKeyOrEnoughRoom) {
   for (const std::string& text :
        {std::string("5-A St."), std::string("Crème, 東京 ½"), texts.sized(&Texts::french, 1100)}) {
@@ -146,7 +190,7 @@ TEST(Glibc, OrdersWhatStrxfrmReverses) {
   EXPECT_TRUE(less("fr_CA.UTF-8", "h\u301f\u0438", "h\u0418"));
 }
 
-// Worked out from docs/collations.md and the locale's weights.
+// Worked out from docs/format.md and the locale's weights.
 TEST(Glibc, BytesAreAsDocumented) {
   const GlibcCollator collator = GlibcCollator::open("en_US.UTF-8");
   EXPECT_EQ(key_of(collator, ""), "\x01\x01\x01\x01");
