@@ -46,12 +46,17 @@ template <class WriteElements>
 void write_array(Writer& out, const ArrayShape& shape, WriteElements write_elements) {
   const int32_t count = shape.count();
   if (count < 0) return out.fail(kInvalidShape);
+  const auto write_dimensions = [&] [[gnu::always_inline]] (const ArrayShape& known) {
+    write<kind::Int32>(out, known.rank);
+    for (int32_t i = 0; i < known.rank; ++i) write<kind::Int32>(out, known.lengths[i]);
+    for (int32_t i = 0; i < known.rank; ++i) write<kind::Int32>(out, known.lower_bounds[i]);
+  };
   out.escaped([&] {
     write_tuple(out, write_elements);
     write<kind::Int32>(out, count);
-    write<kind::Int32>(out, shape.rank);
-    for (int32_t i = 0; i < shape.rank; ++i) write<kind::Int32>(out, shape.lengths[i]);
-    for (int32_t i = 0; i < shape.rank; ++i) write<kind::Int32>(out, shape.lower_bounds[i]);
+    // Most arrays are lists, and the compiler escapes their constants ahead of time.
+    if (shape.rank == 1 && shape.lower_bounds[0] == 1) return write_dimensions({1, {count}, {1}});
+    write_dimensions(shape);
   });
 }
 
@@ -85,16 +90,25 @@ struct Array {
   };
 
   static void write(Writer& out, const Value& value) {
-    if (value.shape.count() != std::ssize(value.elements)) return out.fail(nested::kInvalidShape);
+    const auto elements = value.elements;
+    if (value.shape.count() != std::ssize(elements)) return out.fail(nested::kInvalidShape);
     nested::write_array(out, value.shape, [&] {
-      for (const auto& element : value.elements) nested::write_nullable<Element>(out, element);
+      if constexpr (requires { Element::kPayloadSize; }) {
+        out.items<1 + Element::kPayloadSize>(elements.size(), [elements](Writer& to, size_t i) {
+          nested::write_nullable<Element>(to, elements[i]);
+        });
+      } else {
+        for (const auto& element : elements) nested::write_nullable<Element>(out, element);
+      }
     });
   }
 
   static Value read(Reader& in) {
     const auto elements = in.allocate<Nullable<Element>>(peek_count(in.fork()));
     const ArrayShape shape = nested::read_array(in, [&] {
-      for (auto& element : elements) element = nested::read_nullable<Element>(in);
+      for (auto& element : elements) {
+        if (nested::read_tag(in)) element.emplace(Element::read(in));
+      }
       return std::ssize(elements);
     });
     return {elements, shape};
@@ -120,7 +134,8 @@ struct OidVector {
   static void write(Writer& out, Value oids) {
     out.escaped([&] {
       write_count(out, static_cast<uint32_t>(oids.size()));
-      for (const uint32_t oid : oids) Uint32::write(out, oid);
+      out.items<Uint32::kPayloadSize>(oids.size(),
+                                      [oids](Writer& to, size_t i) { Uint32::write(to, oids[i]); });
     });
   }
   static Value read(Reader& in) {

@@ -26,21 +26,32 @@ size_t field_size(const typename K::Value& value) {
 //   Order::kDescNullsFirst); if (builder.ok()) store.put(builder.key(), value);
 class Builder {
  public:
-  explicit Builder(Buffer buffer) : buffer_(buffer) {}
+  explicit Builder(Buffer buffer)
+      : begin_(buffer.data()), cursor_(begin_), end_(begin_ + buffer.size()) {}
 
   // The kind is never deduced: a literal's type must not decide a key's bytes.
   template <Kind K>
   [[gnu::always_inline]] Builder& add(const typename K::Value& value, Order order) {
+    using Value = typename K::Value;
     if (!accepts(order)) return *this;
-    Writer out(buffer_.subspan(size_));
-    out.start_field(order);
-    K::write(out, value);
-    return commit(out);
+    const Buffer room(cursor_, end_);
+    if constexpr (requires { K::kPayloadSize; }) {
+      // Given a constant size, the writer's own checks for room vanish.
+      if (room.size() < kFieldSize<K>) [[unlikely]] {
+        return write<K>(room, value, order);
+      }
+      return write<K>(room.first(kFieldSize<K>), value, order);
+    } else if constexpr (std::is_same_v<Value, std::string_view> ||
+                         std::is_same_v<Value, ByteView>) {
+      return write<K>(room, value, order);
+    } else {
+      return write_compound<K>(room, value, order);
+    }
   }
 
   Builder& add_null(Order order) {
     if (!accepts(order)) return *this;
-    Writer out(buffer_.subspan(size_));
+    Writer out({cursor_, end_});
     out.null_field(order);
     return commit(out);
   }
@@ -60,8 +71,8 @@ class Builder {
   Status status() const { return status_; }
 
   // The fields added so far. It is a prefix of every key that begins with them.
-  ByteView key() const { return buffer_.first(size_); }
-  size_t size() const { return size_; }
+  ByteView key() const { return {begin_, cursor_}; }
+  size_t size() const { return key().size(); }
 
  private:
   bool accepts(Order order) {
@@ -69,15 +80,32 @@ class Builder {
     return ok();
   }
 
+  template <Kind K>
+  [[gnu::always_inline]] Builder& write(Buffer room, const typename K::Value& value, Order order) {
+    Writer out(room);
+    out.start_field(order);
+    K::write(out, value);
+    return commit(out);
+  }
+
+  // With all of a value's parts in one function, each one's depth is a constant, and tags and
+  // terminators are escaped at compile time.
+  template <Kind K>
+  [[gnu::flatten]] Builder& write_compound(Buffer room, const typename K::Value& value,
+                                           Order order) {
+    return write<K>(room, value, order);
+  }
+
   [[gnu::always_inline]] Builder& commit(const Writer& out) {
     if (out.fault() != nullptr) return fail(Status::kInvalidValue);
     if (out.overflowed()) return fail(Status::kShortBuffer);
-    size_ += out.size();
+    cursor_ = std::to_address(out.written().end());
     return *this;
   }
 
-  Buffer buffer_;
-  size_t size_ = 0;
+  uint8_t* begin_;
+  uint8_t* cursor_;
+  uint8_t* end_;
   Status status_ = Status::kOk;
 };
 

@@ -3,11 +3,17 @@
 // One level of escaping turns 00 into 00 ff. It leaves ff alone, so `depth` levels turn 00 into
 // 00 and `depth` times ff, and nested values are escaped in one pass with no buffer per level.
 // The escaped side is XORed with `mask`. Depth 0 therefore only complements.
+//
+// No branch predictor can tell where zeros fall, so whole vectors are handled without asking. If
+// each has at most one zero, as in random bytes, what follows the zero is copied a second time, to
+// its proper place. If they have more, as in numbers, their bytes are shuffled.
 #pragma once
 
 #include <array>
 #include <bit>
 
+#include "bytes.h"
+#include "long_run.h"
 #include "order.h"
 #include "short_run.h"
 #include "simd.h"
@@ -20,92 +26,61 @@ struct Progress {
   uint8_t* to;
 };
 
-// Shuffles work on groups of eight bytes, looked up by one bit for each byte.
+// Shuffles work on groups of bytes, and are looked up by one bit for each byte of the group.
 inline constexpr size_t kGroup = 8;
-using ShuffleTable = std::array<std::array<uint8_t, 16>, 256>;
+using Shuffle = std::array<uint8_t, 16>;
 
-template <bool kExpand>
-consteval ShuffleTable make_shuffle_table() {
-  ShuffleTable table{};
+// Gives a marked byte kMarkedWidth lanes: none to drop it, or several to leave a gap after it.
+template <size_t kBytes, size_t kMarkedWidth>
+alignas(16) inline constexpr auto kShuffles = [] {
+  std::array<Shuffle, size_t{1} << kBytes> table{};
   for (size_t marked = 0; marked < table.size(); ++marked) {
     table[marked].fill(kNoLane);
     size_t next = 0;
-    for (uint8_t lane = 0; lane < kGroup; ++lane) {
-      const bool is_marked = (marked >> lane & 1) != 0;
-      if (kExpand || !is_marked) table[marked][next++] = lane;
-      if (kExpand && is_marked) ++next;
+    for (uint8_t lane = 0; lane < kBytes; ++lane) {
+      const size_t width = (marked >> lane & 1) != 0 ? kMarkedWidth : 1;
+      if (width > 0) table[marked][next] = lane;
+      next += width;
     }
   }
   return table;
-}
-
-alignas(16) inline constexpr ShuffleTable kGapAfterMarked = make_shuffle_table<true>();
-alignas(16) inline constexpr ShuffleTable kDropMarked = make_shuffle_table<false>();
+}();
 
 // Shuffles the complement of a group, so that once XORed with ~mask the gaps hold ff ^ mask.
-template <class Isa>
+template <class Isa, class Group>
 [[gnu::always_inline]] inline void shuffle_group(const uint8_t* from, uint8_t* to,
-                                                 const std::array<uint8_t, 16>& row, uint8_t mask) {
-  uint64_t group;
+                                                 const Shuffle& shuffle, uint8_t mask) {
+  Group group;
   Vector16 picks;
   load(group, from);
-  load(picks, row.data());
-  auto lanes = ~Vector16(Halves{group, 0});
+  load(picks, shuffle.data());
+  using Groups [[gnu::vector_size(16)]] = Group;
+  auto lanes = ~Vector16(Groups{group});
   Isa::shuffle(lanes, picks);
   store(to, lanes ^ static_cast<uint8_t>(~mask));
 }
 
-// Long runs without a zero are tested this many vectors at a time.
-inline constexpr size_t kStride = 4;
+// Up to this depth, one word holds a zero and its fill.
+inline constexpr size_t kShallow = sizeof(uint64_t) - 1;
 
-// Copies kCount vectors, XORed with `mask`, unless one of their bytes is `stop`.
+// Finds the zeros of some vectors, and returns whether each has one at most.
 template <class Isa, size_t kCount>
-[[gnu::always_inline]] inline bool copy_unless(uint8_t stop, const uint8_t* from, uint8_t* to,
-                                               uint8_t mask) {
-  using Vector = typename Isa::Vector;
-  Vector lanes[kCount];
-  Vector found{};
+[[gnu::always_inline]] inline bool find_sparse(const uint8_t* from, uint8_t zero,
+                                               std::array<uint32_t, kCount>& zeros) {
+  uint32_t crowded = 0;
 #pragma GCC unroll 4
   for (size_t i = 0; i < kCount; ++i) {
-    load(lanes[i], from + i * sizeof(Vector));
-    found |= Vector(lanes[i] == stop);
+    zeros[i] = matches<Isa>(from + i * sizeof(typename Isa::Vector), zero);
+    crowded |= zeros[i] & (zeros[i] - 1);
   }
-  if (Isa::bits(found) != 0) return false;
-#pragma GCC unroll 4
-  for (size_t i = 0; i < kCount; ++i) store(to + i * sizeof(Vector), Vector(lanes[i] ^ mask));
-  return true;
+  return crowded == 0;
 }
 
+// The bytes of a vector up to and including its only zero, or all of them.
 template <class Isa>
-[[gnu::always_inline]] inline void copy_vector(const uint8_t* from, uint8_t* to, uint8_t mask) {
-  typename Isa::Vector lanes;
-  load(lanes, from);
-  lanes ^= mask;
-  store(to, lanes);
+[[gnu::always_inline]] inline size_t through_zero(uint32_t zeros) {
+  return 1 + std::countr_zero(zeros | 1U << (sizeof(typename Isa::Vector) - 1));
 }
-
-// Copies the bytes before the first `stop`, and returns their count. `size` is kShortRun or more.
-// Most values have no zero at all, and this is all that they need.
-struct CopyRun {
-  template <class Isa>
-  [[gnu::always_inline]] static size_t run(const uint8_t* from, size_t size, uint8_t* to,
-                                           uint8_t stop, uint8_t mask) {
-    constexpr size_t kWidth = sizeof(typename Isa::Vector);
-    constexpr size_t kBlock = kStride * kWidth;
-    size_t at = 0;
-    while (at + kBlock <= size && copy_unless<Isa, kStride>(stop, from + at, to + at, mask)) {
-      at += kBlock;
-    }
-    for (; at < size; at += kWidth) {
-      // The last vector overlaps bytes that are done.
-      at = std::min(at, size - kWidth);
-      const uint32_t found = matches<Isa>(from + at, stop);
-      copy_vector<Isa>(from + at, to + at, mask);
-      if (found != 0) return at + std::countr_zero(found);
-    }
-    return size;
-  }
-};
 
 // Whether the zero at `at` has its `depth` fill bytes. If not, it starts a terminator or a fault.
 inline bool is_escaped(const uint8_t* at, const uint8_t* end, size_t depth, uint8_t mask) {
@@ -122,26 +97,30 @@ struct Escape {
   [[gnu::always_inline]] static Progress run(const uint8_t* from, const uint8_t* end, uint8_t* to,
                                              uint8_t* to_end, size_t depth, uint8_t mask) {
     constexpr ptrdiff_t kWidth = sizeof(typename Isa::Vector);
-    constexpr ptrdiff_t kBlock = kStride * kWidth;
+    constexpr ptrdiff_t kNearEnd = (kStride + 1) * kWidth;
     const uint8_t* const floor = from;
+    prefetch_start(from, end);
 
-    for (;;) {
-      while (end - from >= kBlock && to_end - to >= kBlock &&
-             copy_unless<Isa, kStride>(0, from, to, mask)) {
-        from += kBlock;
-        to += kBlock;
+    const auto expand_next = [&] [[gnu::always_inline]] (ptrdiff_t overlap) {
+      const uint32_t zeros = matches<Isa>(from - overlap, 0);
+      const auto size =
+          static_cast<ptrdiff_t>(kWidth - overlap + depth * std::popcount(zeros >> overlap));
+      if (to_end - to < size + 16) return false;
+      to += size;
+      expand<Isa>(from - overlap, zeros, to - kWidth - depth * std::popcount(zeros), depth, mask);
+      from += kWidth - overlap;
+      return true;
+    };
+
+    for (size_t vectors = kStride; vectors == kStride;) {
+      while (expand_sparse<Isa, kStride>(from, end, to, to_end, depth, mask)) {
       }
-      // Vector by vector through a block that has zeros, or through the last whole vectors.
-      size_t vectors = 0;
-      for (; vectors < kStride && end - from >= kWidth; ++vectors, from += kWidth) {
-        const uint32_t zeros = matches<Isa>(from, 0);
-        const auto size = static_cast<ptrdiff_t>(kWidth + depth * std::popcount(zeros));
-        if (to_end - to < size + 16) break;
-        expand<Isa>(from, zeros, to, depth, mask);
-        to += size;
+      while (end - from < kNearEnd && expand_sparse<Isa, 1>(from, end, to, to_end, depth, mask)) {
       }
-      if (vectors < kStride) break;
+      for (vectors = 0; vectors < kStride && end - from >= kWidth && expand_next(0);) ++vectors;
     }
+    // The last vector overlaps bytes that are done.
+    if (from < end && end - from < kWidth && from > floor) expand_next(kWidth - (end - from));
 
     while (from < end) {
       const size_t run = std::min<size_t>(find_short(floor, from, end, 0), to_end - to);
@@ -157,20 +136,53 @@ struct Escape {
     return {from, to};
   }
 
+  // Escapes some vectors, if each has at most one zero. Reads and writes one vector past them.
+  template <class Isa, size_t kCount>
+  [[gnu::always_inline]] static bool expand_sparse(const uint8_t*& from, const uint8_t* end,
+                                                   uint8_t*& to, const uint8_t* to_end,
+                                                   size_t depth, uint8_t mask) {
+    constexpr size_t kWidth = sizeof(typename Isa::Vector);
+    constexpr ptrdiff_t kRead = (kCount + 1) * kWidth;
+    constexpr ptrdiff_t kWritten = kRead + kCount * kShallow;
+    if (end - from < kRead || to_end - to < kWritten || depth > kShallow) return false;
+    std::array<uint32_t, kCount> zeros;
+    if (!find_sparse<Isa>(from, 0, zeros)) return false;
+#pragma GCC unroll 4
+    for (const uint32_t zero : zeros) {
+      const size_t head = through_zero<Isa>(zero);
+      copy_vector<Isa>(from, to, mask);
+      store(to + head, ~widen_mask<uint64_t>(mask));
+      to += depth * std::popcount(zero);
+      copy_vector<Isa>(from + head, to + head, mask);
+      from += kWidth;
+      to += kWidth;
+    }
+    return true;
+  }
+
+  template <class Isa, class Group, size_t kDepth>
+  [[gnu::always_inline]] static void expand_groups(const uint8_t* from, uint32_t zeros, uint8_t* to,
+                                                   uint8_t mask) {
+    constexpr auto& kTable = kShuffles<sizeof(Group), 1 + kDepth>;
+#pragma GCC unroll 8
+    for (size_t at = 0; at < sizeof(typename Isa::Vector); at += sizeof(Group)) {
+      const uint32_t marked = (zeros >> at) % kTable.size();
+      shuffle_group<Isa, Group>(from + at, to, kTable[marked], mask);
+      to += sizeof(Group) + kDepth * std::popcount(marked);
+    }
+  }
+
   // Escapes one vector. May write up to 16 bytes past its output.
   template <class Isa>
   [[gnu::always_inline]] static void expand(const uint8_t* from, uint32_t zeros, uint8_t* to,
                                             size_t depth, uint8_t mask) {
     constexpr size_t kWidth = sizeof(typename Isa::Vector);
     if (depth == 1) {
-#pragma GCC unroll 4
-      for (size_t at = 0; at < kWidth; at += kGroup) {
-        const uint32_t marked = zeros >> at & 0xff;
-        shuffle_group<Isa>(from + at, to, kGapAfterMarked[marked], mask);
-        to += kGroup + std::popcount(marked);
-      }
+      expand_groups<Isa, uint64_t, 1>(from, zeros, to, mask);
     } else if (zeros == 0 || depth == 0) {
       copy_vector<Isa>(from, to, mask);
+    } else if (depth == 2) {
+      expand_groups<Isa, uint32_t, 2>(from, zeros, to, mask);
     } else {
       std::fill_n(to, kWidth + depth * std::popcount(zeros), ~mask);
       for (size_t at = 0; at < kWidth; ++at) {
@@ -190,15 +202,13 @@ struct Unescape {
     const uint8_t* const floor = from;
 
     while (end - from > kBlock && to_end - to >= kBlock) {
-      if (copy_unless<Isa, kStride>(mask, from, to, mask)) {
-        from += kBlock;
-        to += kBlock;
-      } else if (depth != 1 || to_end - to < kBlock + 16 || !contract<Isa>(from, to, mask)) {
-        const uint8_t* const block_end = from + kBlock;
-        while (from < block_end) {
-          if (!take_run(floor, from, end, to, to_end, depth, mask)) return {from, to};
-        }
+      if (contract_sparse<Isa, kStride>(from, end, to, to_end, depth, mask)) continue;
+      if (depth == 1 && to_end - to >= kBlock + 16 && contract<Isa>(from, to, mask)) continue;
+      for (const uint8_t* const block_end = from + kBlock; from < block_end;) {
+        if (!take_run(floor, from, end, to, to_end, depth, mask)) return {from, to};
       }
+    }
+    while (contract_sparse<Isa, 1>(from, end, to, to_end, depth, mask)) {
     }
     while (take_run(floor, from, end, to, to_end, depth, mask)) {
     }
@@ -217,6 +227,37 @@ struct Unescape {
     if (to == to_end || !is_escaped(from, end, depth, mask)) return false;
     *to++ = 0;
     from += 1 + depth;
+    return true;
+  }
+
+  // Unescapes some vectors, if each has at most one zero and all of its fill.
+  template <class Isa, size_t kCount>
+  [[gnu::always_inline]] static bool contract_sparse(const uint8_t*& from, const uint8_t* end,
+                                                     uint8_t*& to, const uint8_t* to_end,
+                                                     size_t depth, uint8_t mask) {
+    constexpr size_t kWidth = sizeof(typename Isa::Vector);
+    constexpr ptrdiff_t kTouched = (kCount + 1) * kWidth;
+    if (end - from < kTouched || to_end - to < kTouched || depth > kShallow) return false;
+    std::array<uint32_t, kCount> zeros;
+    if (!find_sparse<Isa>(from, mask, zeros)) return false;
+
+    const uint64_t fill = (uint64_t{2} << depth) - 2;
+    uint64_t missing = 0;
+#pragma GCC unroll 4
+    for (size_t i = 0; i < kCount; ++i) {
+      missing |= zeros[i] * fill & ~uint64_t{matches<Isa>(from + i * kWidth, ~mask)};
+    }
+    if (missing != 0) return false;
+
+#pragma GCC unroll 4
+    for (const uint32_t zero : zeros) {
+      const size_t head = through_zero<Isa>(zero);
+      const size_t gap = depth * std::popcount(zero);
+      copy_vector<Isa>(from, to, mask);
+      copy_vector<Isa>(from + head + gap, to + head, mask);
+      from += kWidth;
+      to += kWidth - gap;
+    }
     return true;
   }
 
@@ -241,12 +282,29 @@ struct Unescape {
 #pragma GCC unroll 4
       for (size_t at = 0; at < kWidth; at += kGroup, from += kGroup) {
         const uint32_t marked = fills >> at & 0xff;
-        shuffle_group<Isa>(from, to, kDropMarked[marked], mask);
+        shuffle_group<Isa, uint64_t>(from, to, kShuffles<kGroup, 0>[marked], mask);
         to += kGroup - std::popcount(marked);
       }
     }
     from += carry;
     return true;
+  }
+};
+
+// Passes over whole vectors for as long as all their zeros are escaped, and stops at one that is
+// not.
+struct SkipEscaped {
+  template <class Isa>
+  [[gnu::always_inline]] static const uint8_t* run(const uint8_t* from, const uint8_t* end,
+                                                   size_t depth, uint8_t mask) {
+    constexpr size_t kWidth = sizeof(typename Isa::Vector);
+    for (; static_cast<size_t>(end - from) >= kWidth + depth; from += kWidth) {
+      uint32_t filled = UINT32_MAX;
+      for (size_t i = 1; i <= depth; ++i) filled &= matches<Isa>(from + i, ~mask);
+      const uint32_t bare = matches<Isa>(from, mask) & ~filled;
+      if (bare != 0) return from + std::countr_zero(bare);
+    }
+    return from;
   }
 };
 

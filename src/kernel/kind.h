@@ -40,8 +40,8 @@ typename K::Value read(Reader& in) {
 
 template <Kind K>
 void write_nullable(Writer& out, const Nullable<K>& value) {
-  write_tag(out, value.has_value());
-  if (value) K::write(out, *value);
+  if (!value) return write_tag(out, false);
+  write<K>(out, *value);
 }
 
 template <Kind K>

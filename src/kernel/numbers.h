@@ -14,8 +14,10 @@ struct Integer {
   using Value = T;
   using Bits = std::make_unsigned_t<T>;
   static constexpr size_t kPayloadSize = sizeof(T);
+  static constexpr T kLeast = std::numeric_limits<T>::min();
+  static constexpr T kGreatest = std::numeric_limits<T>::max();
   // The top bit of a signed type, and nothing of an unsigned one.
-  static constexpr auto kBias = static_cast<Bits>(std::numeric_limits<T>::min());
+  static constexpr auto kBias = static_cast<Bits>(kLeast);
 
   [[gnu::always_inline]] static void write(Writer& out, T value) {
     out.big_endian<Bits>(static_cast<Bits>(value) ^ kBias);

@@ -129,6 +129,7 @@ class Reader {
   }
 
   void skip_rest() {
+    cursor_ = simd::run<simd::SkipEscaped>(cursor_, end_, depth_, mask_);
     for (;;) {
       const size_t run = simd::find_short(key_.data(), cursor_, end_, mask_);
       cursor_ += run;

@@ -119,14 +119,20 @@ auto run(Arguments... arguments) {
   return kByPath[static_cast<size_t>(active_path)](arguments...);
 }
 
+// With memcpy in its place, GCC moves some vectors in two halves.
+template <class T>
+struct [[gnu::packed, gnu::may_alias]] Unaligned {
+  T value;
+};
+
 template <class T>
 [[gnu::always_inline]] inline void load(T& value, const uint8_t* from) {
-  std::memcpy(&value, from, sizeof value);
+  value = reinterpret_cast<const Unaligned<T>*>(from)->value;
 }
 
 template <class T>
 [[gnu::always_inline]] inline void store(uint8_t* to, const T& value) {
-  std::memcpy(to, &value, sizeof value);
+  reinterpret_cast<Unaligned<T>*>(to)->value = value;
 }
 
 // One bit for each byte of the vector at `from` that equals `wanted`.

@@ -14,6 +14,8 @@ inline constexpr int64_t kMicrosecondsPerDay = 86'400 * kMicrosecondsPerSecond;
 // An integer in [kFirst, kLast] or, if kHasInfinities, at either extreme of its type.
 template <std::signed_integral T, T kFirst, T kLast, bool kHasInfinities>
 struct Moment : Integer<T> {
+  static constexpr T kLeast = kFirst;
+  static constexpr T kGreatest = kLast;
   static constexpr const char* kInvalid = "a date or time is out of range";
 
   static constexpr bool is_valid(T value) {

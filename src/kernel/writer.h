@@ -72,7 +72,7 @@ class Writer {
     if (depth_ == 0 && room() >= sizeof(T)) [[likely]] {
       cursor_ += sizeof(T);
       simd::store(to, static_cast<T>(swap_big_endian(value) ^ widen_mask<T>(mask_)));
-    } else if (depth_ < kWord && room() >= sizeof(T) * (depth_ + 1) + kWord) [[likely]] {
+    } else if (depth_ <= simd::kShallow && room() >= sizeof(T) * (depth_ + 1) + kWord) [[likely]] {
       cursor_ = escape_number(to, value, depth_, mask_);
     } else {
       adopt(spill_number(begin_, to, end_, grow_, depth_, mask_, value, sizeof(T)));
@@ -84,7 +84,7 @@ class Writer {
     size_t done = 0;
     if (size <= room()) [[likely]] {
       if (size > simd::kShortRun) {
-        done = simd::run<simd::CopyRun>(bytes.data(), size, cursor_, uint8_t{0}, mask_);
+        done = simd::run<simd::CopyZeroFree>(bytes.data(), size, cursor_, mask_);
       } else if (simd::copy_short(bytes.data(), size, cursor_, mask_) || depth_ == 0) {
         done = size;
       }
@@ -97,6 +97,26 @@ class Writer {
     cursor_ = escaped.to;
     if (escaped.from != end)
       adopt(spill(begin_, cursor_, end_, grow_, depth_, mask_, {escaped.from, end}));
+  }
+
+  // Calls write_item(writer, i) for each of `count` items, none of which escapes anything or takes
+  // more than kItemSize bytes. Many are gathered first, since a vector escapes them faster.
+  template <size_t kItemSize, class WriteItem>
+  void items(size_t count, WriteItem write_item) {
+    constexpr size_t kFew = 8;
+    std::array<uint8_t, 1024> gathered;
+    size_t i = 0;
+    while (count - i > kFew) {
+      uint8_t* to = gathered.data();
+      for (const size_t end = std::min(count, i + gathered.size() / kItemSize); i < end; ++i) {
+        Writer item({to, kItemSize});
+        write_item(item, i);
+        if (item.fault() != nullptr) return fail(item.fault());
+        to += item.size();
+      }
+      raw({gathered.data(), to});
+    }
+    for (; i < count; ++i) write_item(*this, i);
   }
 
  private:
@@ -123,11 +143,12 @@ class Writer {
   // only after a zero.
   template <std::unsigned_integral T>
   static uint8_t* escape_number(uint8_t* to, T value, size_t depth, uint8_t mask) {
+    constexpr int kFirstByte = std::endian::native == std::endian::little ? 0 : 56;
+    const uint64_t zero = swap_big_endian(UINT64_MAX >> 8) ^ widen_mask<uint64_t>(mask);
 #pragma GCC unroll 8
     for (int shift = 8 * (sizeof(T) - 1); shift >= 0; shift -= 8) {
       const auto next = static_cast<uint8_t>(value >> shift);
-      simd::store(to, ~widen_mask<uint64_t>(mask));
-      *to = next ^ mask;
+      simd::store(to, zero ^ uint64_t{next} << kFirstByte);
       to += 1 + (depth & -size_t{next == 0});
     }
     return to;
@@ -144,6 +165,12 @@ class Writer {
         begin = grown.data();
         cursor = begin + used;
         end = begin + grown.size();
+      }
+      if (bytes.size() > simd::kShortRun && bytes.size() <= static_cast<size_t>(end - cursor)) {
+        const size_t copied =
+            simd::run<simd::CopyZeroFree>(bytes.data(), bytes.size(), cursor, mask);
+        bytes = bytes.subspan(copied);
+        cursor += copied;
       }
       const uint8_t* const last = bytes.data() + bytes.size();
       const auto done = simd::run<simd::Escape>(bytes.data(), last, cursor, end, depth, mask);

@@ -85,6 +85,11 @@ class EachPath : public testing::TestWithParam<simd::Path> {
     if (slack < 0) return;
     ASSERT_EQ(copy_of(decoded), value);
     ASSERT_EQ(in.offset(), expected.size());
+
+    Reader skipping(key.buffer(), {});
+    skipping.field(order, [&] { nest(skipping, depth, [&] { skipping.skip_rest(); }); });
+    ASSERT_EQ(skipping.status(), Status::kOk);
+    ASSERT_EQ(skipping.offset(), expected.size());
   }
 
   std::mt19937 random_{1};
@@ -109,9 +114,70 @@ TEST_P(EachPath, OneZeroAtEveryPosition) {
     Key value(400, 'x');
     value[at] = 0;
     for (const Order order : {kAsc, kDesc}) {
-      for (const size_t depth : {1, 2}) ASSERT_NO_FATAL_FAILURE(check(value, depth, order, 0, 40));
+      for (const size_t depth : {1, 2, 7, 8}) {
+        ASSERT_NO_FATAL_FAILURE(check(value, depth, order, 0, 40));
+      }
     }
   }
+}
+
+TEST_P(EachPath, LongValuesWithFewZeros) {
+  for (size_t size = 120; size < 1200; ++size) {
+    Key value = random_bytes(size, 0);
+    for (size_t zeros = 1 + random_() % 12; zeros > 0; --zeros) value[random_() % size] = 0;
+    for (const int slack : {-1, 0, 17, 200}) {
+      SCOPED_TRACE(testing::Message() << size << " bytes, " << slack);
+      ASSERT_NO_FATAL_FAILURE(check(value, random_() % 10, kOrders[random_() % 4], 0, slack));
+    }
+  }
+}
+
+TEST_P(EachPath, EachMissingFillAmongFewZerosIsRefused) {
+  for (size_t at = 40; at < 400; ++at) {
+    Key value(400, 'x');
+    value[0] = value[at] = 0;
+    for (const size_t depth : {1, 2, 3}) {
+      Key bad = reference(value, depth, kAsc);
+      bad[1 + depth + at + 1 + random_() % depth] = 0xfe;
+      Key scratch(600);
+      Reader in(bad, scratch);
+      in.field(kAsc, [&] { nest(in, depth, [&] { in.rest(); }); });
+      ASSERT_EQ(in.status(), Status::kMalformedKey) << at;
+    }
+  }
+}
+
+// The expected key is put together from fields that are not nested.
+TEST_P(EachPath, ArraysOfEveryLength) {
+  using Array = kind::Array<kind::Int32>;
+  const auto append = [](Key& key, const Key& more) {
+    key.insert(key.end(), more.begin(), more.end());
+  };
+  for (int32_t count = 1; count < 450; ++count) {
+    std::vector<Nullable<kind::Int32>> elements(count);
+    Key fields;
+    for (auto& element : elements) {
+      if (random_() % 8 != 0) element = static_cast<int32_t>(random_()) >> random_() % 32;
+      append(fields, element ? encode<kind::Int32>(*element) : Key{null_tag(kAsc)});
+    }
+    const auto lower_bound = static_cast<int32_t>(random_() % 2);
+    Key parts = reference(fields, 1, kAsc);
+    for (const int32_t part : {count, 1, count, lower_bound})
+      append(parts, encode<kind::Int32>(part));
+
+    const Array::Value array = {elements, {1, {count}, {lower_bound}}};
+    for (const Order order : kOrders) {
+      const Key expected = reference(parts, 1, order);
+      ASSERT_EQ(encode<Array>(array, order), expected) << count;
+      ASSERT_EQ(reencode<Array>(expected, order), expected) << count;
+    }
+  }
+}
+
+TEST_P(EachPath, AnInvalidElementFailsALongArray) {
+  std::vector<Nullable<kind::Time>> elements(300, 0);
+  elements[200] = -1;
+  EXPECT_EQ(encode<kind::Array<kind::Time>>({elements}), Key{});
 }
 
 TEST_P(EachPath, BadEscapeIsRefusedAtEveryPosition) {
