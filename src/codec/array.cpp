@@ -25,7 +25,7 @@ class Array final : public Codec {
   }
 
  private:
-  void encode(Writer& out, Datum value) override {
+  [[gnu::flatten]] void encode(Writer& out, Datum value) override {
     AnyArrayType* array = DatumGetAnyArrayP(value);
     ArrayShape shape = {AARR_NDIM(array)};
     for (int i = 0; i < shape.rank; ++i) {
@@ -33,6 +33,12 @@ class Array final : public Codec {
       shape.lower_bounds[i] = AARR_LBOUND(array)[i];
     }
     nested::write_array(out, shape, [&] {
+      if (by_value_ && !VARATT_IS_EXPANDED_HEADER(array) && !AARR_HASNULL(array)) {
+        const Packed packed = {ARR_DATA_PTR(reinterpret_cast<ArrayType*>(array)),
+                               static_cast<size_t>(shape.count()),
+                               att_align_nominal(length_, alignment_)};
+        if (element_->encode_packed(out, packed)) return;
+      }
       array_iter elements;
       array_iter_setup(&elements, array);
       for (int i = 0, count = shape.count(); i < count; ++i) {

@@ -3,6 +3,7 @@
 
 #include "pg/postgres.h"
 
+#include "codec/flat.h"
 #include "kernel/kind.h"
 #include "locale/collation.h"
 
@@ -18,8 +19,12 @@ struct Type {
   Oid collation;
 };
 
-// See flat.h.
-enum class Flat : uint8_t { kNo, kInt8, kInt4, kTimestamp, kDate, kVarlena };
+// Values passed by value that lie side by side, as in an array without NULLs.
+struct Packed {
+  const void* values;
+  size_t count;
+  size_t stride;
+};
 
 // Codecs live in a memory context and are never destroyed.
 class Codec {
@@ -27,6 +32,8 @@ class Codec {
   virtual void encode(Writer& out, Datum value) = 0;
   // The reader raises an error at its first fault, so what it returns needs no further check.
   virtual Datum decode(Reader& in) = 0;
+  // Does what encode_nested() does for each value, or returns false if the type has no faster way.
+  virtual bool encode_packed(Writer&, const Packed&) { return false; }
   // Raises an error if the type does not allow NULL.
   virtual void check_null() {}
 
@@ -51,7 +58,7 @@ class Codec {
   bool holds_text = false;  // in the database's encoding
   bool folds_case = false;
 
-  Flat flat = Flat::kNo;
+  Flat flat;
 
   // Why no value can be restored from the payload, or nullptr.
   const char* undecodable = nullptr;

@@ -1,31 +1,77 @@
-// The commonest codecs. A key made of these alone is written with no call for each field.
+// Integers, dates, times and short strings make up most keys. A few numbers describe each of these
+// types, so one loop writes them all, with no call and no choice by type for each field.
 #pragma once
 
-#include "codec/codec.h"
-#include "kernel/strings.h"
-#include "kernel/temporal.h"
+#include "pg/postgres.h"
+
+#include "kernel/numbers.h"
 
 namespace schottky::codec {
 
-// `Stored` is the C type whose bits the datum holds.
-template <Kind K, class Stored = typename K::Value>
-void write_by_value(Writer& out, Datum value) {
-  K::write(out, std::bit_cast<typename K::Value>(static_cast<Stored>(value)));
-}
-
-inline void write_varlena(Writer& out, Datum value) {
-  kind::Bytes::write(out, pg::bytes_of(pg::detoast(value)));
-}
-
-// Does what the encode() of a codec with that flat form does.
-inline void write_flat(Writer& out, Flat form, Datum value) {
-  switch (form) {
-    case Flat::kInt8: return write_by_value<kind::Int64>(out, value);
-    case Flat::kInt4: return write_by_value<kind::Int32>(out, value);
-    case Flat::kTimestamp: return write_by_value<kind::Timestamp>(out, value);
-    case Flat::kDate: return write_by_value<kind::Date>(out, value);
-    default: return write_varlena(out, value);
+class Flat {
+ public:
+  // For a varlena that is written as kind::Bytes.
+  static constexpr Flat bytes() {
+    Flat flat;
+    flat.room_ = kLongestBytes + sizeof(Terminator);
+    return flat;
   }
-}
+
+  // For a datum that is written as K, a kind::Integer.
+  template <Kind K>
+  static constexpr Flat integer() {
+    Flat flat;
+    flat.room_ = sizeof(uint64_t);
+    flat.width_ = K::kPayloadSize;
+    flat.scale_ = uint64_t{1} << (64 - 8 * K::kPayloadSize);
+    flat.bias_ = flat.at_top(K::kBias);
+    flat.least_ = flat.at_top(K::kLeast);
+    flat.extent_ = flat.at_top(K::kGreatest) - flat.least_;
+    return flat;
+  }
+
+  // The bytes that write() may touch, or 0 if the type is not flat.
+  size_t room() const { return room_; }
+
+  // Writes a payload and moves `to` past it. Returns false if the value is one for its codec:
+  // infinite or out of range, long, toasted, or with a zero to escape.
+  [[gnu::always_inline]] bool write(uint8_t*& to, Datum value, Order order) const {
+    const uint8_t mask = payload_mask(order);
+    if (width_ != 0) [[likely]] {
+      const uint64_t bits = at_top(value);
+      simd::store(to, swap_big_endian(bits ^ bias_) ^ widen_mask<uint64_t>(mask));
+      to += width_;
+      return bits - least_ <= extent_;
+    }
+
+    const auto* stored = pg::pointer<varlena>(value);
+    if (VARATT_IS_EXTERNAL(stored) || VARATT_IS_COMPRESSED(stored)) return false;
+    const ByteView bytes = pg::bytes_of(stored);
+    const size_t size = bytes.size();
+    if (size <= simd::kShortRun) [[likely]] {
+      if (!simd::copy_short(bytes.data(), size, to, mask)) return false;
+    } else if (size > kLongestBytes ||
+               simd::copy_zero_free<simd::Baseline, 2>(bytes.data(), size, to, mask) < size) {
+      return false;
+    }
+    simd::store(to + size, widen_mask<Terminator>(mask));
+    to += size + sizeof(Terminator);
+    return true;
+  }
+
+ private:
+  using Terminator = uint16_t;
+  static constexpr size_t kLongestBytes = 2 * simd::kShortRun;
+
+  // An integer of any width is handled in the top bits of a word.
+  constexpr uint64_t at_top(uint64_t bits) const { return bits * scale_; }
+
+  size_t room_ = 0;
+  size_t width_ = 0;  // 0 for bytes
+  uint64_t scale_ = 0;
+  uint64_t bias_ = 0;
+  uint64_t least_ = 0;
+  uint64_t extent_ = 0;
+};
 
 }  // namespace schottky::codec

@@ -5,7 +5,6 @@ extern "C" {
 #include <utils/memutils.h>
 }
 
-#include "codec/flat.h"
 #include "kernel/order_words.h"
 
 namespace schottky::codec {
@@ -75,23 +74,29 @@ class FaultReporter final : public Reader::Listener {
 
 }  // namespace
 
-template <bool kFlat>
-bytea* KeyCodec::encode_fields(const NullableDatum* values) {
-  const size_t size = expected_size_ + kSlack;
-  Writer out({static_cast<uint8_t*>(palloc(VARHDRSZ + size)) + VARHDRSZ, size}, grow);
+KeyCodec::KeyCodec(std::span<Field> fields) : fields_(fields) {
+  size_t room = 0;
+  for (const Field& field : fields) {
+    if (field.codec == nullptr || field.codec->flat.room() == 0) return;
+    room += 1 + field.codec->flat.room();
+  }
+  if (room <= kMaxExpectedSize) flat_room_ = room;
+}
+
+bytea* KeyCodec::encode_by_codecs(const NullableDatum* values, bytea* begun) {
+  const size_t size = begun != nullptr ? flat_room_ : expected_size_ + kSlack;
+  void* const memory = begun != nullptr ? begun : palloc(VARHDRSZ + size);
+  Writer out({static_cast<uint8_t*>(memory) + VARHDRSZ, size}, grow);
 
   for (const Field& field : fields_) {
     const auto [value, is_null] = *values++;
-    if (!kFlat && field.codec == nullptr) {
+    if (field.codec == nullptr) {
       if (is_null) refuse_null_field(&field - fields_.data());
       out.raw(pg::bytes_of(pg::detoast(value)));
     } else if (is_null) {
       out.null_field(field.order);
     } else {
-      out.field(field.order, [&, value = value] {
-        if constexpr (kFlat) return write_flat(out, field.codec->flat, value);
-        field.codec->encode(out, value);
-      });
+      out.field(field.order, [&, value = value] { field.codec->encode(out, value); });
     }
   }
   if (out.fault() != nullptr) refuse_value(out.fault());
@@ -105,10 +110,8 @@ bytea* KeyCodec::encode_fields(const NullableDatum* values) {
   return key;
 }
 
-template bytea* KeyCodec::encode_fields<true>(const NullableDatum*);
-template bytea* KeyCodec::encode_fields<false>(const NullableDatum*);
-
 void KeyCodec::decode(ByteView key, Datum* values, bool* nulls) const {
+  simd::prefetch_start(key.data(), key.data() + key.size());
   // Nothing grows when it is unescaped.
   std::array<uint8_t, 1024> small;
   const bool is_large = key.size() > small.size();

@@ -13,27 +13,43 @@ struct Field {
 
 class KeyCodec {
  public:
-  explicit KeyCodec(std::span<Field> fields)
-      : fields_(fields), flat_(std::ranges::all_of(fields, [](const Field& field) {
-          return field.codec != nullptr && field.codec->flat != Flat::kNo;
-        })) {}
+  explicit KeyCodec(std::span<Field> fields);
 
   std::span<Field> fields() const { return fields_; }
 
   // Takes one value for each field. The result is a row's only allocation, as a rule.
-  bytea* encode(const NullableDatum* values) {
-    return flat_ ? encode_fields<true>(values) : encode_fields<false>(values);
+  [[gnu::always_inline]] bytea* encode(const NullableDatum* values) {
+    // While recent keys have outgrown the flat loop, the next one is likely to.
+    if (expected_size_ > flat_room_ || flat_room_ == 0) return encode_by_codecs(values, nullptr);
+
+    auto* key = static_cast<bytea*>(palloc(VARHDRSZ + flat_room_));
+    auto* to = reinterpret_cast<uint8_t*>(VARDATA(key));
+    const NullableDatum* next = values;
+    for (const Field& field : fields_) {
+      const auto [value, is_null] = *next++;
+      const Order order = field.order;
+      if (is_null) [[unlikely]] {
+        *to++ = null_tag(order);
+        continue;
+      }
+      *to++ = present_tag(order);
+      if (!field.codec->flat.write(to, value, order)) [[unlikely]] {
+        return encode_by_codecs(values, key);
+      }
+    }
+    SET_VARSIZE(key, to - reinterpret_cast<uint8_t*>(key));
+    return key;
   }
 
   // Gives one value for each field, or raises an error if the key is not theirs.
   void decode(ByteView key, Datum* values, bool* nulls) const;
 
  private:
-  template <bool kFlat>
-  [[gnu::flatten]] bytea* encode_fields(const NullableDatum* values);
+  // `begun` is a key that the flat loop gave up on, whose memory is used again, or nullptr.
+  bytea* encode_by_codecs(const NullableDatum* values, bytea* begun);
 
   std::span<Field> fields_;
-  bool flat_;
+  size_t flat_room_ = 0;  // 0 unless every field is flat
   size_t expected_size_ = 0;
 };
 

@@ -12,19 +12,38 @@ extern "C" {
 #include <utils/varbit.h>
 }
 
-#include "codec/flat.h"
 #include "kernel/addresses.h"
+#include "kernel/strings.h"
+#include "kernel/temporal.h"
 
 namespace schottky::codec {
 namespace {
 
+// `Stored` is the C type whose bits the datum holds.
 template <Kind K, class Stored = typename K::Value>
 class ByValue final : public Codec {
  public:
-  explicit ByValue(Flat form = Flat::kNo) { flat = form; }
+  ByValue() {
+    if constexpr (requires { K::kBias; }) flat = Flat::integer<K>();
+  }
 
  private:
-  void encode(Writer& out, Datum value) override { write_by_value<K, Stored>(out, value); }
+  static void write(Writer& out, Stored value) {
+    K::write(out, std::bit_cast<typename K::Value>(value));
+  }
+
+  void encode(Writer& out, Datum value) override { write(out, static_cast<Stored>(value)); }
+
+  [[gnu::flatten]] bool encode_packed(Writer& out, const Packed& packed) override {
+    if (packed.stride != sizeof(Stored)) return false;
+    const auto* values = static_cast<const Stored*>(packed.values);
+    out.items<1 + K::kPayloadSize>(packed.count, [values](Writer& to, size_t i) {
+      nested::write_tag(to, true);
+      write(to, values[i]);
+    });
+    return true;
+  }
+
   Datum decode(Reader& in) override {
     return static_cast<Datum>(std::bit_cast<Stored>(K::read(in)));
   }
@@ -100,17 +119,19 @@ class Inet final : public Codec {
 
 class Bytea final : public Codec {
  public:
-  Bytea() { flat = Flat::kVarlena; }
+  Bytea() { flat = Flat::bytes(); }
 
  private:
-  void encode(Writer& out, Datum value) override { write_varlena(out, value); }
+  void encode(Writer& out, Datum value) override {
+    kind::Bytes::write(out, pg::bytes_of(pg::detoast(value)));
+  }
   Datum decode(Reader& in) override {
     return PointerGetDatum(pg::make_varlena(kind::Bytes::read(in)));
   }
 };
 
 class Bits final : public Codec {
-  void encode(Writer& out, Datum value) override {
+  [[gnu::flatten]] void encode(Writer& out, Datum value) override {
     // Read in place: a value with a short header would be copied to be aligned.
     const ByteView stored = pg::bytes_of(pg::detoast(value));
     uint32_t length = 0;
@@ -135,17 +156,15 @@ using pg::make;
 Codec* make_bool(Resolver&, const Type&) { return make<ByValue<kind::Bool>>(); }
 Codec* make_char(Resolver&, const Type&) { return make<ByValue<kind::Uint8, char>>(); }
 Codec* make_int2(Resolver&, const Type&) { return make<ByValue<kind::Int16>>(); }
-Codec* make_int4(Resolver&, const Type&) { return make<ByValue<kind::Int32>>(Flat::kInt4); }
-Codec* make_int8(Resolver&, const Type&) { return make<ByValue<kind::Int64>>(Flat::kInt8); }
+Codec* make_int4(Resolver&, const Type&) { return make<ByValue<kind::Int32>>(); }
+Codec* make_int8(Resolver&, const Type&) { return make<ByValue<kind::Int64>>(); }
 Codec* make_oid(Resolver&, const Type&) { return make<ByValue<kind::Uint32>>(); }
 Codec* make_uint8(Resolver&, const Type&) { return make<ByValue<kind::Uint64>>(); }
 Codec* make_float4(Resolver&, const Type&) { return make<ByValue<kind::Float32, int32>>(); }
 Codec* make_float8(Resolver&, const Type&) { return make<ByValue<kind::Float64, int64>>(); }
-Codec* make_date(Resolver&, const Type&) { return make<ByValue<kind::Date>>(Flat::kDate); }
+Codec* make_date(Resolver&, const Type&) { return make<ByValue<kind::Date>>(); }
 Codec* make_time(Resolver&, const Type&) { return make<ByValue<kind::Time>>(); }
-Codec* make_timestamp(Resolver&, const Type&) {
-  return make<ByValue<kind::Timestamp>>(Flat::kTimestamp);
-}
+Codec* make_timestamp(Resolver&, const Type&) { return make<ByValue<kind::Timestamp>>(); }
 Codec* make_uuid(Resolver&, const Type&) { return make<Octets<kind::Uuid>>(); }
 Codec* make_macaddr(Resolver&, const Type&) { return make<Octets<kind::Mac48>>(); }
 Codec* make_macaddr8(Resolver&, const Type&) { return make<Octets<kind::Mac64>>(); }

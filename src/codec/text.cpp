@@ -58,7 +58,7 @@ class Bytewise final : public Codec {
 
 template <class Form>
 class Collated final : public Codec {
-  void encode(Writer& out, Datum value) override {
+  [[gnu::flatten]] void encode(Writer& out, Datum value) override {
     const ByteView text = Form::compared(value);
     const ByteView key = collation->sort_key(text);
     if (!collation->deterministic()) return kind::CollationKey::write(out, key);
@@ -75,7 +75,7 @@ Codec* make_string(Resolver& resolver, Oid collation_oid) {
   Codec* codec = collation.bytewise() ? static_cast<Codec*>(pg::make<Bytewise<Form>>())
                                       : pg::make<Collated<Form>>();
   codec->collation = &collation;
-  if (std::is_same_v<Form, Text> && collation.bytewise()) codec->flat = Flat::kVarlena;
+  if (std::is_same_v<Form, Text> && collation.bytewise()) codec->flat = Flat::bytes();
   if (!collation.deterministic()) {
     codec->undecodable = "Under a nondeterministic collation, different strings share one key.";
   }

@@ -57,6 +57,14 @@ bytea* encode_elements(const codec::Field& element, NullableDatum argument) {
   return KeyCodec(fields).encode(values.data());
 }
 
+// Out of line, so that schottky_key itself needs no stack frame.
+[[gnu::noinline]] bytea* encode_first_or_variadic(FunctionCallInfo fcinfo) {
+  KeyCall& call =
+      pg::call_site_state(fcinfo, [&] { return plan_key_call(fields::call_of(fcinfo)); });
+  if (call.variadic) return encode_elements(call.codec.fields()[0], fcinfo->args[0]);
+  return call.codec.encode(fcinfo->args + call.first_value);
+}
+
 Datum encode_wrapped(FunctionCallInfo fcinfo, Role role) {
   KeyCodec& codec = pg::call_site_state(fcinfo, [&] {
     const fields::FieldExpr field = fields::wrapped_field(fields::call_of(fcinfo), role);
@@ -70,12 +78,11 @@ Datum encode_wrapped(FunctionCallInfo fcinfo, Role role) {
 }  // namespace
 
 SQL_FUNCTION(schottky_key) {
-  KeyCall& call =
-      pg::call_site_state(fcinfo, [&] { return plan_key_call(fields::call_of(fcinfo)); });
-  if (call.variadic) [[unlikely]] {
-    return PointerGetDatum(encode_elements(call.codec.fields()[0], fcinfo->args[0]));
+  auto* call = static_cast<KeyCall*>(fcinfo->flinfo->fn_extra);
+  if (call == nullptr || call->variadic) [[unlikely]] {
+    return PointerGetDatum(encode_first_or_variadic(fcinfo));
   }
-  return PointerGetDatum(call.codec.encode(fcinfo->args + call.first_value));
+  return PointerGetDatum(call->codec.encode(fcinfo->args + call->first_value));
 }
 
 SQL_FUNCTION(schottky_asc) { return encode_wrapped(fcinfo, Role::kAsc); }

@@ -7,6 +7,7 @@ extern "C" {
 #include <utils/memutils.h>
 }
 
+#include "kernel/short_run.h"
 #include "pg/digest.h"
 
 namespace schottky::locale {
@@ -23,6 +24,40 @@ bool ascii_folds_plainly() {
     plainly = server_lower("ABCDEFGHIJKLMNOPQRSTUVWXYZ") == "abcdefghijklmnopqrstuvwxyz";
   }
   return *plainly;
+}
+
+// Lower-cases a vector or more of text. Returns false if it has a zero or is not ASCII.
+struct FoldAscii {
+  template <class Isa>
+  [[gnu::always_inline]] static bool run(const uint8_t* from, size_t size, uint8_t* to) {
+    using Vector = typename Isa::Vector;
+    using Signed = decltype(Vector{} == 0);
+    Signed plain = ~Signed{};
+    const auto fold_vector = [&] [[gnu::always_inline]] (size_t at) {
+      Vector lanes;
+      simd::load(lanes, from + at);
+      plain &= Signed(lanes) > 0;
+      // With 'A' moved to the least signed value, one comparison finds the capitals.
+      const Signed capitals = Signed(lanes + (0x80 - 'A')) < INT8_MIN + ('Z' - 'A' + 1);
+      simd::store(to + at, Vector(lanes | (Vector(capitals) & ('a' - 'A'))));
+    };
+    // The last vector overlaps bytes that are done.
+    const size_t last = size - sizeof(Vector);
+    for (size_t at = 0; at < last; at += sizeof(Vector)) fold_vector(at);
+    fold_vector(last);
+    return Isa::bits(Vector(~plain)) == 0;
+  }
+};
+
+bool fold_ascii(ByteView text, uint8_t* to) {
+  if (text.size() >= simd::kShortRun) return simd::run<FoldAscii>(text.data(), text.size(), to);
+  if (text.size() >= sizeof(simd::Vector16)) {
+    return FoldAscii::run<simd::Baseline>(text.data(), text.size(), to);
+  }
+  std::ranges::transform(text, to, [](uint8_t byte) {
+    return byte >= 'A' && byte <= 'Z' ? byte + ('a' - 'A') : byte;
+  });
+  return is_plain_ascii(text);
 }
 
 std::string_view every_letter() {
@@ -52,12 +87,12 @@ std::string_view every_letter() {
 }  // namespace
 
 ByteView fold_case(ByteView text) {
-  if (!is_plain_ascii(text) || !ascii_folds_plainly()) return to_bytes(server_lower(to_text(text)));
-  auto* folded = static_cast<uint8_t*>(palloc(text.size()));
-  std::ranges::transform(text, folded, [](uint8_t byte) {
-    return byte >= 'A' && byte <= 'Z' ? byte + ('a' - 'A') : byte;
-  });
-  return {folded, text.size()};
+  if (ascii_folds_plainly()) {
+    auto* folded = static_cast<uint8_t*>(palloc(text.size()));
+    if (fold_ascii(text, folded)) return {folded, text.size()};
+    pfree(folded);
+  }
+  return to_bytes(server_lower(to_text(text)));
 }
 
 const char* case_folding_behaviour() {

@@ -4,6 +4,12 @@ source test/lib.sh
 
 gtest kernel_test
 
+shortcuts_hold() {
+  new_database shortcuts
+  same '' "$(sql -f test/kernel/shortcuts.sql)"
+}
+check "the server's fast paths write the plain paths' bytes" shortcuts_hold
+
 # Each diagram of docs/format.md is an argument of schottky_key, and then lines that start with bytes.
 diagrams_hold() {
   local argument hex count=0
