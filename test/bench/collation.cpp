@@ -153,7 +153,9 @@ int main() {
 
   time_glibc("en_US.UTF-8", "ASCII", "at-least\t2\t", kAsciiKinds);
   time_glibc("cs_CZ.UTF-8", "ASCII", "at-least\t2\t", kAsciiKinds);
-  for (const NamedKind& kind : kOtherKinds) time_glibc("en_US.UTF-8", kind.name, "", {&kind, 1});
+  for (const NamedKind& kind : kOtherKinds) {
+    time_glibc("en_US.UTF-8", kind.name, "at-least\t3\t", {&kind, 1});
+  }
 
   time_icu("en", "ASCII", "at-least\t1\t", kAsciiKinds);
   time_icu("en", "other", "", kOtherKinds);

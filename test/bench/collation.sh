@@ -9,3 +9,8 @@ fi
 program collation_bench
 "$PROGRAMS/collation_bench" >"$SCRATCH/collation.tsv"
 while IFS=$'\t' read -ra arguments; do figure "${arguments[@]}"; done <"$SCRATCH/collation.tsv"
+
+if server_has_icu; then
+  new_database collation_sizes
+  sql -f test/bench/collation_sizes.sql | while IFS='|' read -ra arguments; do figure "${arguments[@]}"; done
+fi

@@ -4,6 +4,7 @@
 extern "C" {
 #include <access/htup_details.h>
 #include <funcapi.h>
+#include <port/pg_bswap.h>
 #include <utils/lsyscache.h>
 #include <utils/typcache.h>
 
@@ -16,6 +17,33 @@ using namespace schottky;
 SQL_FUNCTION(empty_call) {
   (void)fcinfo;
   return PointerGetDatum(pg::make_varlena({}));
+}
+
+// The key (bigint, timestamptz DESC, "C" text), as one would write it by hand for just those types.
+SQL_FUNCTION(hand_written) {
+  const NullableDatum* arguments = fcinfo->args;
+  std::span<const uint8_t> name;
+  if (!arguments[2].isnull) name = pg::bytes_of(pg::detoast(arguments[2].value));
+  auto* key = static_cast<char*>(palloc(VARHDRSZ + 9 + 9 + 3 + name.size()));
+  char* to = key + VARHDRSZ;
+
+  const auto put_number = [&](NullableDatum number, bool descending) {
+    *to++ = static_cast<char>(number.isnull != descending);
+    if (number.isnull) return;
+    const uint64 biased = number.value ^ uint64{1} << 63;
+    const uint64 bytes = pg_hton64(descending ? ~biased : biased);
+    to = std::copy_n(reinterpret_cast<const char*>(&bytes), sizeof bytes, to);
+  };
+  put_number(arguments[0], false);
+  put_number(arguments[1], true);
+  *to++ = static_cast<char>(arguments[2].isnull);
+  if (!arguments[2].isnull) {
+    std::memcpy(to, name.data(), name.size());
+    to = std::fill_n(to + name.size(), 2, 0);
+  }
+
+  SET_VARSIZE(key, to - key);
+  return PointerGetDatum(key);
 }
 
 // A type's binary receive function, with the result in a one-column row as a decoder's is.

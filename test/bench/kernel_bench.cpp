@@ -35,23 +35,22 @@ void time_key() {
   }
 
   std::vector<uint8_t> keys(kRows * 39);
-  const auto encode = [&](std::span<const Row> batch) {
-    size_t used = 0;
+  const auto encode = [](std::span<const Row> batch, Buffer out) {
     for (const Row& row : batch) {
-      Builder builder(Buffer(keys).subspan(used));
+      Builder builder(out);
       builder.add<kind::Int64>(row.account, kAsc)
           .add<kind::Timestamp>(row.at, kDesc)
           .add<kind::String>({row.name.data(), row.name_size}, kAsc);
       if (!builder.ok()) std::abort();
-      used += builder.size();
+      out = out.subspan(builder.size());
     }
   };
   // DuckDB too writes each batch of about this many keys over the last.
   constexpr size_t kBatch = 2000;
   const double encoding = best_time(kRows, [&] {
-    for (size_t at = 0; at < kRows; at += kBatch) encode(std::span(rows).subspan(at, kBatch));
+    for (size_t at = 0; at < kRows; at += kBatch) encode(std::span(rows).subspan(at, kBatch), keys);
   });
-  encode(rows);
+  encode(rows, keys);
 
   size_t key_size = keys.size() / kRows;
   asm("" : "+r"(key_size));

@@ -18,17 +18,25 @@ constexpr Order kAsc = Order::kAscNullsLast;
 
 template <Kind K>
 void time_kind(const std::vector<ByteView>& keys, size_t total_size) {
-  // Each value keeps its own part of the scratch, which an array may fill with larger elements.
+  // Each value keeps a part of the scratch, which an array may fill with larger elements. The parts
+  // are as small as will do, since the peers too read values that lie close together.
   constexpr size_t kGrowth = 8;
   std::vector<uint8_t> scratch(kGrowth * total_size);
-  std::vector<Nullable<K>> values;
+  Buffer unused = scratch;
+  std::vector<Nullable<K>> values(keys.size());
   size_t longest = 0;
-  for (const ByteView key : keys) {
-    const size_t start = kGrowth * (key.data() - keys[0].data());
-    Decoder decoder(key, Buffer(scratch).subspan(start, kGrowth * key.size()));
-    values.push_back(decoder.next<K>(kAsc));
-    if (decoder.finish() != Status::kOk) std::abort();
-    longest = std::max(longest, key.size());
+  for (size_t i = 0; i < keys.size(); ++i) {
+    Status status = Status::kShortBuffer;
+    size_t size = 0;
+    while (status == Status::kShortBuffer) {
+      size = std::min(size + size / 4 + 8, unused.size());
+      Decoder decoder(keys[i], unused.first(size));
+      values[i] = decoder.next<K>(kAsc);
+      status = decoder.finish();
+    }
+    if (status != Status::kOk) std::abort();
+    unused = unused.subspan(size);
+    longest = std::max(longest, keys[i].size());
   }
 
   std::vector<uint8_t> buffer(kGrowth * longest + 64);
