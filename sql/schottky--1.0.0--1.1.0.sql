@@ -1,5 +1,16 @@
 \echo Use "ALTER EXTENSION schottky UPDATE" to load this file. \quit
 
+-- For schottky-export --follow
+
+CREATE FUNCTION schottky_trace(query text, OUT relation regclass, OUT leaves oid[],
+                               OUT identity text[], OUT traced text, OUT match text, OUT shape bigint)
+  AS 'MODULE_PATHNAME' LANGUAGE c STABLE;
+COMMENT ON FUNCTION schottky_trace IS 'internal: the table row that each row of a query comes from';
+
+CREATE FUNCTION schottky_flush_wal(OUT flushed pg_lsn, OUT next_record pg_lsn)
+  AS 'MODULE_PATHNAME' LANGUAGE c;
+COMMENT ON FUNCTION schottky_flush_wal IS 'internal: lets a replication stream reach the present';
+
 -- Describing an expression that is a key already
 
 CREATE FUNCTION schottky_describe_key(source text, key text) RETURNS jsonb

@@ -1,4 +1,4 @@
-// The program's three jobs. Each makes its own connections, and returns the exit status.
+// The program's jobs. Each makes its own connections, and returns the exit status.
 #pragma once
 
 #include "export/options.h"
@@ -6,6 +6,8 @@
 namespace schottky::exporter {
 
 int run_export(Options& options);
+int run_follow(Options& options);
+int run_drop_slot(Options& options);
 int run_check(Options& options);
 int run_scan(Options& options);
 int run_json_scan(Options& options);

@@ -30,6 +30,28 @@ const char* describe(ValueKind values) {
   }
 }
 
+// Returns the contents under the prefix, which must be none or just what the manifest records.
+Contents check_contents(Store& store, const Options& options,
+                        const std::optional<Manifest>& earlier) {
+  const auto rows = store.scan(options.prefix);
+  if (!earlier) {
+    if (const auto row = rows->next()) {
+      throw Error(store.name() + " holds keys that schottky-export did not write",
+                  "Choose another target, or a --prefix that no key there starts with.",
+                  "The first is " + to_bytea(row->key) + ".");
+    }
+    return Digest(Checksum::kSha256).finish();
+  }
+  const Contents found = digest(*rows, earlier->contents.kind);
+  // Replacing rows that are all gone loses nothing, but appending would pass the loss off as whole.
+  const bool may_differ = options.is_forced || (found.rows == 0 && options.mode == Mode::kReplace);
+  if (found != earlier->contents && !may_differ) {
+    store.confirm_reads();
+    throw edited(store, *earlier, found.rows);
+  }
+  return found;
+}
+
 }  // namespace
 
 std::optional<Manifest> find_export(Store& store, const std::string& prefix) {
@@ -65,6 +87,38 @@ void require_same_layout(const Manifest& stored, const Manifest& ours) {
   }
 }
 
+void check_mode(const Store& store, const std::optional<Manifest>& earlier, const Manifest& ours,
+                Mode mode) {
+  if (!earlier || mode == Mode::kReplace) return;
+  require_same_layout(*earlier, ours);
+  if (mode == Mode::kAppend) return;
+  throw Error(
+      store.name() + " already holds an export",
+      "Use --replace to replace it, or --append to add rows with new keys.",
+      "It has " + count_of_rows(earlier->contents.rows) + ", from " + earlier->exported_at + ".");
+}
+
+void refuse_second_encoding(const std::optional<Manifest>& earlier, const Manifest& ours) {
+  if (earlier && earlier->descriptor.fingerprint == ours.descriptor.fingerprint) return;
+  const auto& fields = ours.descriptor.fields;
+  const auto key = std::ranges::find_if(fields, &Field::is_key);
+  if (key == fields.end()) return;
+  throw Error("field " + std::to_string(key - fields.begin() + 1) +
+                  " of --order-by is a key already, and would be encoded twice",
+              "Give it as --key EXPRESSION to export its own bytes. Keys can be joined with ||.");
+}
+
+Load plan_load(Store& store, const Options& options, const std::optional<Manifest>& earlier,
+               const Manifest& ours) {
+  return {.prefix = options.prefix,
+          .previous = check_contents(store, options, earlier),
+          .had_values = earlier && earlier->values != ValueKind::kNone,
+          .has_values = ours.values != ValueKind::kNone,
+          .was_followed = earlier && earlier->following,
+          .is_forced = options.is_forced && earlier,
+          .max_manifest_size = ours.max_size()};
+}
+
 Error edited(const Store& store, const Manifest& stored, std::uint64_t rows_found) {
   return Error("the export in " + store.name() + " has been edited by another program, or damaged",
                "--check lists the differences from the source. --replace --force gives them up.",
@@ -82,7 +136,7 @@ ExportReader::ExportReader(Store& store, const Manifest& stored, const std::stri
                            const std::string& start, std::uint64_t limit)
     : store_(store), stored_(stored), remaining_(limit), rows_(store.scan(prefix + start)) {
   if (start.empty() && limit > stored.contents.rows) {
-    digest_.emplace();
+    digest_.emplace(stored.contents.kind);
   } else {
     count_ = store.count(prefix, stored.values != ValueKind::kNone);
   }

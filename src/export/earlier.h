@@ -5,6 +5,7 @@
 #include <string>
 
 #include "export/base/manifest.h"
+#include "export/options.h"
 #include "export/stores/store.h"
 
 namespace schottky::exporter {
@@ -17,6 +18,18 @@ Manifest require_export(Store& store, const std::string& prefix);
 
 // Fails unless both have the same fingerprint and kind of values.
 void require_same_layout(const Manifest& stored, const Manifest& ours);
+
+// Fails unless `mode` lets our export take the earlier one's place.
+void check_mode(const Store& store, const std::optional<Manifest>& earlier, const Manifest& ours,
+                Mode mode);
+
+// Fails if a field is a key already. An export that was made this way before can be kept up, since
+// its readers expect those bytes.
+void refuse_second_encoding(const std::optional<Manifest>& earlier, const Manifest& ours);
+
+// Fails if the prefix has rows that the earlier manifest does not record.
+Load plan_load(Store& store, const Options& options, const std::optional<Manifest>& earlier,
+               const Manifest& ours);
 
 // The error for an export whose rows are not those that its manifest records.
 Error edited(const Store& store, const Manifest& stored, std::uint64_t rows_found);

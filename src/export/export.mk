@@ -57,8 +57,8 @@ $(EXPORT_BUILD)/schottky-export: $(export_objects)
 	$(EXPORT_CXX) -o $@ $^ $(export_libdirs:%=-L%) $(export_libdirs:%=-Wl,-rpath,%) \
 		-Wl,--allow-shlib-undefined -pthread $(export_libs)
 
-# These run once per export, and their libraries take long to optimise.
-$(EXPORT_BUILD)/base/manifest.o $(EXPORT_BUILD)/progress.o: export_extra = -O0
+# This runs a few times a second, and its library takes long to optimise.
+$(EXPORT_BUILD)/progress.o: export_extra = -O0
 
 # A release build of RocksDB has no type information for a subclass to refer to.
 $(EXPORT_BUILD)/stores/rocksdb_database.o: export_extra = -fno-rtti

@@ -43,6 +43,8 @@ int run(int argc, char** argv) {
   if (options->mode == Mode::kCheck) return run_check(*options);
   if (options->as_json) return run_json_scan(*options);
   if (options->mode == Mode::kScan) return run_scan(*options);
+  if (options->mode == Mode::kDropSlot) return run_drop_slot(*options);
+  if (options->follows) return run_follow(*options);
   return run_export(*options);
 }
 

@@ -46,6 +46,12 @@ Modes (the default is a new export):
   --limit=COUNT          with --scan, print at most this many rows
   --json                 with --scan, print lines of JSON, and use no server
 
+Keeping an export current:
+  --follow               export, then apply the source's changes until stopped
+  --slot=NAME            keep this replication slot, and resume from it
+  --publication=NAME     use this publication, rather than make one
+  --drop-slot            remove the --slot and its publication, then exit
+
 Connection options:
   -d, --dbname=DBNAME    database name, connection string or URL
   -h, --host=HOSTNAME    database server host or socket directory
@@ -68,18 +74,34 @@ The exit status is 0 on success, 1 if --check finds differences, and 2 on error.
 // argument that may hold a password.
 constexpr const char* kShortOptions = ":d:h:p:U:wWV";
 constexpr option kLongOptions[] = {
-    {"source", required_argument, nullptr, 's'},   {"order-by", required_argument, nullptr, 'o'},
-    {"key", required_argument, nullptr, 'k'},      {"cacert", required_argument, nullptr, 'c'},
-    {"force", no_argument, nullptr, 'F'},          {"limit", required_argument, nullptr, 'l'},
-    {"json", no_argument, nullptr, 'j'},           {"value", required_argument, nullptr, 'v'},
-    {"prefix", required_argument, nullptr, 'P'},   {"to", required_argument, nullptr, 't'},
-    {"replace", no_argument, nullptr, 'R'},        {"append", no_argument, nullptr, 'A'},
-    {"check", no_argument, nullptr, 'C'},          {"scan", no_argument, nullptr, 'S'},
-    {"hex", required_argument, nullptr, 'x'},      {"dbname", required_argument, nullptr, 'd'},
-    {"host", required_argument, nullptr, 'h'},     {"port", required_argument, nullptr, 'p'},
-    {"username", required_argument, nullptr, 'U'}, {"no-password", no_argument, nullptr, 'w'},
-    {"password", no_argument, nullptr, 'W'},       {"version", no_argument, nullptr, 'V'},
-    {"help", no_argument, nullptr, 'H'},           {nullptr, 0, nullptr, 0},
+    {"source", required_argument, nullptr, 's'},
+    {"order-by", required_argument, nullptr, 'o'},
+    {"key", required_argument, nullptr, 'k'},
+    {"cacert", required_argument, nullptr, 'c'},
+    {"force", no_argument, nullptr, 'F'},
+    {"limit", required_argument, nullptr, 'l'},
+    {"follow", no_argument, nullptr, 'f'},
+    {"slot", required_argument, nullptr, 'L'},
+    {"publication", required_argument, nullptr, 'B'},
+    {"drop-slot", no_argument, nullptr, 'D'},
+    {"json", no_argument, nullptr, 'j'},
+    {"value", required_argument, nullptr, 'v'},
+    {"prefix", required_argument, nullptr, 'P'},
+    {"to", required_argument, nullptr, 't'},
+    {"replace", no_argument, nullptr, 'R'},
+    {"append", no_argument, nullptr, 'A'},
+    {"check", no_argument, nullptr, 'C'},
+    {"scan", no_argument, nullptr, 'S'},
+    {"hex", required_argument, nullptr, 'x'},
+    {"dbname", required_argument, nullptr, 'd'},
+    {"host", required_argument, nullptr, 'h'},
+    {"port", required_argument, nullptr, 'p'},
+    {"username", required_argument, nullptr, 'U'},
+    {"no-password", no_argument, nullptr, 'w'},
+    {"password", no_argument, nullptr, 'W'},
+    {"version", no_argument, nullptr, 'V'},
+    {"help", no_argument, nullptr, 'H'},
+    {nullptr, 0, nullptr, 0},
 };
 
 std::string hex_argument(std::string_view digits, const std::string& option) {
@@ -101,9 +123,22 @@ std::uint64_t limit_argument(const char* text) {
   throw Error("--limit needs a number of rows", kSeeHelp);
 }
 
+// The name of its publication is longer, and must fit too.
+std::string slot_argument(const char* text) {
+  constexpr std::size_t kMaxSize = 54;
+  std::string name = lowercase(text);
+  if (name.empty() || name.size() > kMaxSize ||
+      name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_") != std::string::npos) {
+    throw Error("--slot needs a name of at most " + std::to_string(kMaxSize) +
+                " letters, digits and underscores");
+  }
+  return name;
+}
+
 void set_mode(Options& options, Mode mode) {
   if (options.mode != Mode::kCreate && options.mode != mode) {
-    throw Error("give only one of --replace, --append, --check and --scan", kSeeHelp);
+    throw Error("give only one of --replace, --append, --check and --scan, or --drop-slot",
+                kSeeHelp);
   }
   options.mode = mode;
 }
@@ -132,7 +167,21 @@ Error bad_option(const std::string& word) {
                "If it is a value for --scan, put -- before the values.");
 }
 
+// A follower's own command line can be given --check or --drop-slot as it is.
+void check_following(const Options& options) {
+  if (options.follows && (options.mode == Mode::kAppend || options.mode == Mode::kScan)) {
+    throw Error("--follow does not go with --append or --scan", kSeeHelp);
+  }
+  if (options.mode == Mode::kDropSlot) {
+    if (options.slot.empty()) throw Error("--drop-slot needs --slot NAME", kSeeHelp);
+  } else if (!options.follows && !(options.slot.empty() && options.publication.empty())) {
+    throw Error("only --follow takes --slot or --publication", kSeeHelp);
+  }
+}
+
 void check_combination(const Options& options) {
+  check_following(options);
+  if (options.mode == Mode::kDropSlot) return;
   const bool has_query =
       !options.source.empty() || !options.order_by.empty() || !options.key.empty() || options.value;
   if (options.mode == Mode::kScan) {
@@ -177,6 +226,10 @@ std::optional<Options> parse_options(int argc, char** argv) {
       case 'k': options.key = optarg; break;
       case 'c': options.target.ca_file = optarg; break;
       case 'F': options.is_forced = true; break;
+      case 'f': options.follows = true; break;
+      case 'L': options.slot = slot_argument(optarg); break;
+      case 'B': options.publication = optarg; break;
+      case 'D': set_mode(options, Mode::kDropSlot); break;
       case 'j': options.as_json = true; break;
       case 'l': options.limit = limit_argument(optarg); break;
       case 'R': set_mode(options, Mode::kReplace); break;

@@ -12,7 +12,7 @@
 
 namespace schottky::exporter {
 
-enum class Mode : std::uint8_t { kCreate, kReplace, kAppend, kCheck, kScan };
+enum class Mode : std::uint8_t { kCreate, kReplace, kAppend, kCheck, kScan, kDropSlot };
 
 constexpr std::uint64_t kNoLimit = std::numeric_limits<std::uint64_t>::max();
 
@@ -20,6 +20,9 @@ struct Options : Selection {
   Mode mode = Mode::kCreate;
   bool is_forced = false;
   bool as_json = false;
+  bool follows = false;
+  std::string slot;         // Empty for a temporary one,
+  std::string publication;  // and for one of our own.
   Target target;
   Server::Parameters leading_values;  // What --scan looks for,
   std::string leading_bytes;          // in one form or the other.

@@ -5,7 +5,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <iomanip>
 #include <iostream>
+#include <sstream>
 #include <string>
 
 // Debian does not package it. The figures are then shown without the bar.
@@ -13,12 +15,11 @@
 #include <indicators/progress_bar.hpp>
 #endif
 
+#include "export/base/output.h"
 #include "export/base/text.h"
 
 namespace schottky::exporter {
 namespace {
-
-constexpr const char* kClearLine = "\r\x1b[K";
 
 void draw(std::uint64_t percent, const std::string& figures) {
   std::cerr << kClearLine;
@@ -62,6 +63,16 @@ void Progress::show(std::uint64_t rows) {
 
 void Progress::clear() const {
   if (on_terminal_) std::cerr << kClearLine;
+}
+
+std::string outcome_of_export(std::uint64_t exported, std::uint64_t total, const std::string& store,
+                              std::chrono::steady_clock::time_point started) {
+  const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - started;
+  std::ostringstream outcome;
+  outcome << "exported " << count_of_rows(exported) << " to " << store;
+  if (total > exported) outcome << ", making " << total << ",";
+  outcome << " in " << std::fixed << std::setprecision(1) << elapsed.count() << " s";
+  return outcome.str();
 }
 
 }  // namespace schottky::exporter

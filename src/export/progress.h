@@ -4,6 +4,7 @@
 #include <chrono>
 #include <cstdint>
 #include <optional>
+#include <string>
 
 namespace schottky::exporter {
 
@@ -24,5 +25,9 @@ class Progress {
   std::optional<std::chrono::steady_clock::time_point> first_row_;
   std::uint64_t uncounted_rows_ = 0;  // Those that had come by first_row_.
 };
+
+// The line that follows the bar. `total` counts the rows that were there before, too.
+std::string outcome_of_export(std::uint64_t exported, std::uint64_t total, const std::string& store,
+                              std::chrono::steady_clock::time_point started);
 
 }  // namespace schottky::exporter

@@ -12,7 +12,9 @@ using enum Json::Type;
 
 // The same limit as the server's.
 constexpr int kMaxTypeNesting = 64;
-constexpr std::string_view kManifestVersion = "1";
+// The versions of a manifest differ in nothing that matters here.
+constexpr std::string_view kFirstManifestVersion = "1";
+constexpr std::string_view kManifestVersion = "2";
 
 // clang-format off
 constexpr std::pair<std::string_view, Factory*> kFamilies[] = {
@@ -164,7 +166,12 @@ Value Field::parse_json(const Json& json, Arena& arena) const {
 Descriptor::Descriptor(std::string_view text) {
   const Json whole = Json::parse(text, Fault::kDescriptor);
   const bool is_manifest = !whole["descriptor"].is(kNull);
-  if (is_manifest) require_version("manifest's version", whole["version"], kManifestVersion);
+  if (is_manifest) {
+    const Json& version = whole["version"];
+    require_version(
+        "manifest's version", version,
+        version.text == kFirstManifestVersion ? kFirstManifestVersion : kManifestVersion);
+  }
   const Json& json = is_manifest ? whole["descriptor"] : whole;
   require_version("key format", member_of(json, "format", kNumber), std::to_string(kFormatVersion));
 

@@ -35,8 +35,8 @@ bad_manifests() {
   local manifest
   numbers 'id < 9'
   manifest=$(native manifests)
-  native put-manifest '' "${manifest/\"version\":1/\"version\":2}"
-  refused 'manifest has version 2' numbers true --replace
+  native put-manifest '' "${manifest/\"version\":1/\"version\":3}"
+  refused 'manifest has version 3' numbers true --replace
   native put-manifest '' "${manifest:0:50}"
   refused 'manifest is damaged' numbers true --replace
   native put-manifest '' "${manifest//\"integer\"/\"integer AS a, 1 / 0\"}"

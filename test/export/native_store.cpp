@@ -2,6 +2,7 @@
 // layout and sharing no code with the exporter. Keys and values are in hex.
 //   native_store STORE PLACE rows [START [STOP]] | manifests | put KEY VALUE | delete KEY
 //   native_store STORE PLACE put-manifest PREFIX TEXT | create KEY VALUE (a stranger's store)
+//   native_store STORE PLACE records (the manifests, and on disk the locators too)
 // PLACE is a directory, or PORT/KEY for Valkey.
 #include <hiredis/hiredis.h>
 #include <lmdb.h>
@@ -182,6 +183,8 @@ int main(int argc, char** argv) {
   arguments.resize(5);
   Request request{false, arguments[2], arguments[3], arguments[4]};
   if (request.verb == "manifests") {
+    request = {true, "rows", "manifest:", "manifest;"};
+  } else if (request.verb == "records") {
     request = {true, "rows", "", ""};
   } else if (request.verb == "put-manifest") {
     request = {true, "put", "manifest:" + request.first, request.second};

@@ -163,10 +163,11 @@ TEST(Interface, RefusesDamagedAndLaterDescriptors) {
   const std::string good = descriptor({container("array", kInt)});
   const std::string manifest = R"({"version": 1, "descriptor": )" + good + "}";
   EXPECT_EQ(Codec(manifest).status(), SCHOTTKY_OK);
+  EXPECT_EQ(Codec(replaced(manifest, "1", "2")).status(), SCHOTTKY_OK);
   EXPECT_EQ(Codec(replaced(good, "{", R"({"later": [], )")).status(), SCHOTTKY_OK);
 
   for (const std::string& bad :
-       {""s, "[]"s, good.substr(1), good + '\0', replaced(manifest, "1", "2"),
+       {""s, "[]"s, good.substr(1), good + '\0', replaced(manifest, "1", "3"),
         replaced(good, "1", "2"), replaced(good, "UTF8", "UTF9"), replaced(good, "int4", "int3"),
         replaced(good, "asc", "up"), replaced(good, "parts", "pants"),
         replaced(good, "array", "bool"), descriptor({R"({"kind": "text"})"}),

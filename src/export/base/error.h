@@ -17,6 +17,11 @@ struct Error : std::runtime_error {
   std::string detail;
 };
 
+// A failure that may pass by itself: a lost connection, or another program in the way.
+struct Outage : Error {
+  using Error::Error;
+};
+
 // The error of a system call that failed to do `action` to `path`.
 inline Error system_failure(const char* action, const std::string& path, int code = errno) {
   return Error(std::string("could not ") + action + " \"" + path + "\": " + std::strerror(code));

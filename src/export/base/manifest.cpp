@@ -1,8 +1,6 @@
 // The record that is stored with an export and says what its bytes mean.
 #include "export/base/manifest.h"
 
-#include <openssl/sha.h>
-
 #include <algorithm>
 #include <array>
 #include <limits>
@@ -10,13 +8,15 @@
 
 #include "export/base/error.h"
 #include "export/base/text.h"
+#include "export/base/wire.h"
 
 namespace schottky::exporter {
 namespace {
 
 using Json = nlohmann::json;
 
-constexpr int kVersion = 1;
+constexpr int kOneOffVersion = 1;
+constexpr int kFollowedVersion = 2;
 constexpr int kMaxDepth = 1000;  // Copying and printing JSON recurse.
 constexpr std::array<std::string_view, 3> kValueKinds = {"none", "bytea", "text"};
 
@@ -47,6 +47,28 @@ bool is_compatible(const Json& stored, const Json& now, bool encoding) {
          });
 }
 
+Contents read_contents(const Json& manifest, bool is_followed) {
+  if (!is_followed) return {manifest.at("rows"), Checksum::kSha256, manifest.at("sha256"), 0};
+  std::string sum;
+  if (!from_hex(manifest.at("sum").get<std::string>(), sum) ||
+      sum.size() != sizeof(std::uint64_t)) {
+    throw damaged("Its sum is not 16 hex digits.");
+  }
+  return {manifest.at("rows"), Checksum::kSum, "", WireReader(sum).number<std::uint64_t>()};
+}
+
+Following read_following(const Json& manifest) {
+  const Json& source = manifest.at("source");
+  return {.position = parse_lsn(manifest.at("position").get<std::string>()),
+          .system = source.at("system"),
+          .timeline = source.at("timeline"),
+          .database = source.at("database"),
+          .selection = source.at("selection"),
+          .shape = source.at("shape"),
+          .slot = source.at("slot"),
+          .follower = source.at("follower")};
+}
+
 }  // namespace
 
 bool Field::decodes_as(const Field& now) const {
@@ -75,9 +97,10 @@ std::string Descriptor::order_by(std::size_t count) const {
 
 Manifest Manifest::parse(const std::string& json) try {
   const Json parsed = parse_json(json);
-  if (parsed.at("version") != kVersion) {
+  const bool is_followed = parsed.at("version") == kFollowedVersion;
+  if (!is_followed && parsed.at("version") != kOneOffVersion) {
     throw Error("the manifest has version " + parsed.at("version").dump() +
-                    ", and this program reads version " + std::to_string(kVersion),
+                    ", and this program reads versions up to " + std::to_string(kFollowedVersion),
                 "Use the schottky-export that wrote it.");
   }
   const auto* kind = std::ranges::find(kValueKinds, parsed.at("values").get<std::string>());
@@ -85,22 +108,36 @@ Manifest Manifest::parse(const std::string& json) try {
   return {.descriptor = Descriptor::parse(parsed.at("descriptor").dump()),
           .collations = parsed.at("collations"),
           .values = static_cast<ValueKind>(kind - kValueKinds.begin()),
-          .contents = {parsed.at("rows"), parsed.at("sha256")},
+          .contents = read_contents(parsed, is_followed),
           .exported_at = parsed.at("exported_at"),
           .time_zone = parsed.at("time_zone"),
-          .settings = parsed.value("settings", Json::object())};
+          .settings = parsed.value("settings", Json::object()),
+          .following = is_followed ? std::optional(read_following(parsed)) : std::nullopt};
 } catch (const Json::exception& error) {
   throw damaged(error.what());
 }
 
+bool Manifest::is_followed(const std::string& json) {
+  return Json::parse(json, nullptr, false).contains("position");
+}
+
 std::string Manifest::to_json() const {
   Json json;
-  json["version"] = kVersion;
+  json["version"] = following ? kFollowedVersion : kOneOffVersion;
   json["descriptor"] = parse_json(descriptor.json);
   json["collations"] = collations;
   json["values"] = std::string(kValueKinds.at(static_cast<std::size_t>(values)));
   json["rows"] = contents.rows;
-  json["sha256"] = contents.sha256;
+  if (following) {
+    json["sum"] = to_hex(big_endian(contents.sum));
+    json["position"] = format_lsn(following->position);
+    json["source"] = {{"system", following->system},     {"timeline", following->timeline},
+                      {"database", following->database}, {"selection", following->selection},
+                      {"shape", following->shape},       {"slot", following->slot},
+                      {"follower", following->follower}};
+  } else {
+    json["sha256"] = contents.sha256;
+  }
   json["exported_at"] = exported_at;
   json["time_zone"] = time_zone;
   json["settings"] = settings;

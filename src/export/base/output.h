@@ -11,6 +11,9 @@
 
 namespace schottky::exporter {
 
+// Takes a terminal back to an empty line.
+constexpr const char* kClearLine = "\r\x1b[K";
+
 class Output {
  public:
   Output() : Output(STDOUT_FILENO, "standard output") {}

@@ -32,11 +32,11 @@ std::string joined(std::size_t count, Item item) {
 // Of ASCII letters.
 std::string lowercase(std::string text);
 
-// Nothing unless all of `text` is a decimal number that the type can hold.
+// Nothing unless all of `text` is a number that the type can hold.
 template <typename Number>
-std::optional<Number> parse_number(std::string_view text) {
+std::optional<Number> parse_number(std::string_view text, int base = 10) {
   Number number = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number, base);
   if (error != std::errc() || end != text.data() + text.size()) return std::nullopt;
   return number;
 }

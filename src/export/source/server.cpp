@@ -47,6 +47,12 @@ ServerError error_of(const PGresult* result) {
           part(PG_DIAG_SQLSTATE)};
 }
 
+std::string take_quoted(char* quoted) {
+  const std::unique_ptr<char, decltype(&PQfreemem)> owner(quoted, PQfreemem);
+  if (!owner) throw Error("a name or value is not valid UTF-8");
+  return quoted;
+}
+
 void ask_for_password(Login& login) {
   const char* password = getpass("Password: ");
   if (password != nullptr) login.settings["password"] = password;
@@ -65,13 +71,13 @@ Server::Server(Login& login) {
     connect(login);
   }
   if (PQstatus(connection_.get()) != CONNECTION_OK) {
-    throw Error(trimmed(PQerrorMessage(connection_.get())));
+    throw Outage(trimmed(PQerrorMessage(connection_.get())));
   }
 
   begin(Isolation::kReadCommitted);
-  const Result schema = query(
-      "SELECT extnamespace::pg_catalog.regnamespace, extversion FROM pg_catalog.pg_extension "
-      "WHERE extname OPERATOR(pg_catalog.=) 'schottky'");
+  const Result schema =
+      run("SELECT extnamespace::pg_catalog.regnamespace, extversion FROM pg_catalog.pg_extension "
+          "WHERE extname OPERATOR(pg_catalog.=) 'schottky'");
   if (schema.rows() == 0) {
     throw Error(std::string("database \"") + PQdb(connection_.get()) + "\" lacks the extension",
                 "Run CREATE EXTENSION schottky there, or choose another with --dbname.");
@@ -97,11 +103,11 @@ void Server::connect(Login& login) {
   connection_.reset(PQconnectdbParams(keywords.data(), values.data(), 0));
 }
 
-void Server::begin(Isolation isolation) {
+void Server::begin(Isolation isolation, const std::string& settings) {
   const bool in_transaction = PQtransactionStatus(connection_.get()) != PQTRANS_IDLE;
   run(std::string(in_transaction ? "ROLLBACK; " : "") + "BEGIN READ ONLY, ISOLATION LEVEL " +
       (isolation == Isolation::kRepeatableRead ? "REPEATABLE READ;" : "READ COMMITTED;") +
-      kSettings);
+      kSettings + ";" + settings);
 }
 
 Result Server::query(const std::string& sql, const Parameters& parameters) {
@@ -109,9 +115,29 @@ Result Server::query(const std::string& sql, const Parameters& parameters) {
   return finish_statement();
 }
 
-void Server::run(const std::string& statements) {
+void Server::write(const std::string& statements) {
+  if (PQtransactionStatus(connection_.get()) != PQTRANS_IDLE) run("ROLLBACK");
+  // A synchronous standby that is away must not hold us up.
+  run("BEGIN READ WRITE; SET LOCAL synchronous_commit = local; " + statements + "; COMMIT");
+}
+
+void Server::require_updated_extension(const std::string& option) const {
+  if (version_ != "1.0.0") return;
+  throw Error(option + " needs version 1.1.0 of the extension, and the database has 1.0.0",
+              "Run ALTER EXTENSION schottky UPDATE there.");
+}
+
+std::string Server::literal(std::string_view text) const {
+  return take_quoted(PQescapeLiteral(connection_.get(), text.data(), text.size()));
+}
+
+std::string Server::identifier(std::string_view name) const {
+  return take_quoted(PQescapeIdentifier(connection_.get(), name.data(), name.size()));
+}
+
+Result Server::run(const std::string& statements) {
   if (PQsendQuery(connection_.get(), statements.c_str()) == 0) throw lost_connection();
-  finish_statement();
+  return finish_statement();
 }
 
 void Server::start_copy(const std::string& sql) {
@@ -131,15 +157,36 @@ void Server::send(const std::string& sql, const Parameters& parameters) {
 
 std::optional<std::string_view> Server::next_copy_message() {
   if (std::exchange(copy_is_starting_, false)) finish_statement();
-  char* data = nullptr;
   int size = 0;
-  message_.reset();
-  while ((size = PQgetCopyData(connection_.get(), &data, 1)) == 0) receive();
-  message_.reset(data);
-  if (size > 0) return std::string_view(data, size);
-  if (size < -1) throw lost_connection();
+  while ((size = take_copy_data()) == 0) receive(kPulseInterval);
+  if (size > 0) return std::string_view(message_.get(), size);
   finish_statement();
   return std::nullopt;
+}
+
+std::optional<std::string_view> Server::poll_stream() {
+  const int size = take_copy_data();
+  if (size > 0) return std::string_view(message_.get(), size);
+  if (size == 0) return std::nullopt;
+  finish_statement();
+  throw Outage("the server has ended the replication stream");
+}
+
+void Server::send_to_stream(std::string_view message) {
+  if (PQputCopyData(connection_.get(), message.data(), static_cast<int>(message.size())) != 1 ||
+      PQflush(connection_.get()) != 0) {
+    throw lost_connection();
+  }
+}
+
+// Returns the size of message_, 0 if none has been received, or -1 after the last.
+int Server::take_copy_data() {
+  char* data = nullptr;
+  message_.reset();
+  const int size = PQgetCopyData(connection_.get(), &data, 1);
+  message_.reset(data);
+  if (size < -1) throw lost_connection();
+  return size;
 }
 
 void Server::cancel_copy() {
@@ -152,9 +199,9 @@ void Server::cancel_copy() {
   }
 }
 
-void Server::receive() {
+void Server::receive(std::chrono::milliseconds patience) {
   pollfd socket = {PQsocket(connection_.get()), POLLIN, 0};
-  poll(&socket, 1, kPulseInterval.count());
+  poll(&socket, 1, static_cast<int>(patience.count()));
   check_for_interrupt();
   if (PQconsumeInput(connection_.get()) == 0) throw lost_connection();
   const auto now = std::chrono::steady_clock::now();
@@ -165,7 +212,7 @@ void Server::receive() {
 }
 
 Result Server::next_result() {
-  while (PQisBusy(connection_.get()) != 0) receive();
+  while (PQisBusy(connection_.get()) != 0) receive(kPulseInterval);
   return Result(PQgetResult(connection_.get()));
 }
 
@@ -174,7 +221,7 @@ Result Server::finish_statement() {
   Result result = next_result();
   while (true) {
     const ExecStatusType status = PQresultStatus(result.get());
-    if (status == PGRES_COPY_OUT) return result;
+    if (status == PGRES_COPY_OUT || status == PGRES_COPY_BOTH) return result;
     if (status != PGRES_COMMAND_OK && status != PGRES_TUPLES_OK) break;
     Result next = next_result();
     if (next.get() == nullptr) return result;
@@ -197,8 +244,9 @@ void Server::send_cancel() const {
   while (done.wait_for(kCancelGrace) != std::future_status::ready && stop_signal == 0) continue;
 }
 
-Error Server::lost_connection() const {
-  return Error("lost the connection to PostgreSQL", "", trimmed(PQerrorMessage(connection_.get())));
+Outage Server::lost_connection() const {
+  return Outage("lost the connection to PostgreSQL", "",
+                trimmed(PQerrorMessage(connection_.get())));
 }
 
 }  // namespace schottky::exporter

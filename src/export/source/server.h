@@ -35,6 +35,13 @@ struct ServerError : Error {
     return sqlstate.starts_with("22") || sqlstate.starts_with("23") || sqlstate.starts_with("54");
   }
 
+  // A lost connection, a shutdown, a lack of resources, a deadlock, or something in use.
+  bool is_outage() const {
+    return sqlstate.empty() || sqlstate.starts_with("08") || sqlstate.starts_with("57") ||
+           sqlstate.starts_with("53") || sqlstate.starts_with("40") || sqlstate == "55P03" ||
+           sqlstate == "55006";
+  }
+
   std::string sqlstate;
 };
 
@@ -68,14 +75,20 @@ class Server {
   ~Server();
 
   // Replaces the present transaction. A new session is in one of READ COMMITTED.
-  void begin(Isolation isolation);
+  // `settings` are SET LOCAL statements to run after our own.
+  void begin(Isolation isolation, const std::string& settings = {});
   void commit() { run("COMMIT"); }
+
+  // Ends the present transaction, and runs statements in one of their own that may write.
+  void write(const std::string& statements);
 
   // Runs one statement.
   Result query(const std::string& sql, const Parameters& parameters = {});
 
-  // Runs statements of our own, with no user's text in them.
-  void run(const std::string& statements);
+  // Runs statements of our own, and returns the last result. A user's text must be quoted.
+  Result run(const std::string& statements);
+  std::string literal(std::string_view text) const;
+  std::string identifier(std::string_view name) const;
 
   // Sends a COPY TO STDOUT, and does not wait. Then call next_copy_message() or cancel_copy().
   void start_copy(const std::string& sql);
@@ -84,10 +97,21 @@ class Server {
   std::optional<std::string_view> next_copy_message();
   void cancel_copy();
 
+  // For a replication stream, which run() starts: a message if one has been received, valid until
+  // the next call, and a message back.
+  std::optional<std::string_view> poll_stream();
+  void send_to_stream(std::string_view message);
+
+  // Takes in what the server has sent, waiting at most this long for something.
+  void receive(std::chrono::milliseconds patience);
+
   // The qualified name of one of the extension's functions or types.
   std::string extension(const char* name) const { return schema_ + "." + name; }
 
-  const std::string& extension_version() const { return version_; }
+  // Fails if the database has only the first version of the extension.
+  void require_updated_extension(const std::string& option) const;
+
+  int version() const { return PQserverVersion(connection_.get()); }
 
   // Is called a few times a second while we read from the server or wait for it.
   void set_pulse(std::function<void()> pulse) { pulse_ = std::move(pulse); }
@@ -95,11 +119,11 @@ class Server {
  private:
   void connect(Login& login);
   void send(const std::string& sql, const Parameters& parameters);
-  void receive();
+  int take_copy_data();
   Result next_result();
   Result finish_statement();
   void send_cancel() const;
-  Error lost_connection() const;
+  Outage lost_connection() const;
 
   std::unique_ptr<PGconn, decltype(&PQfinish)> connection_{nullptr, PQfinish};
   std::unique_ptr<char, decltype(&PQfreemem)> message_{nullptr, PQfreemem};
@@ -108,6 +132,20 @@ class Server {
   bool copy_is_starting_ = false;
   std::function<void()> pulse_;
   std::chrono::steady_clock::time_point last_pulse_;
+};
+
+// Gives a session a pulse for as long as this lives.
+class Pulse {
+ public:
+  Pulse(Server& server, std::function<void()> pulse) : server_(server) {
+    server.set_pulse(std::move(pulse));
+  }
+  Pulse(const Pulse&) = delete;
+  Pulse& operator=(const Pulse&) = delete;
+  ~Pulse() { server_.set_pulse({}); }
+
+ private:
+  Server& server_;
 };
 
 }  // namespace schottky::exporter

@@ -28,9 +28,9 @@ WITH locked AS (
 )
 SELECT (SELECT relation::regclass FROM redefined LIMIT 1), ARRAY(TABLE locked))";
 
-Error redefined(const std::string& relation) {
-  return Error(relation + " was rewritten or redefined while the source was being read",
-               "Run the command again.");
+Outage redefined(const std::string& relation) {
+  return Outage(relation + " was rewritten or redefined while the source was being read",
+                "Run the command again.");
 }
 
 }  // namespace

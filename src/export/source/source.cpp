@@ -1,8 +1,6 @@
 // The rows to export: one snapshot, sorted by the server and read through binary COPY.
 #include "export/source/source.h"
 
-#include <arpa/inet.h>
-
 #include <cstdlib>
 #include <cstring>
 
@@ -18,43 +16,6 @@ constexpr std::size_t kMaxShownLength = 120;
 constexpr const char* kRecordedSettings[] = {"lc_monetary", "lc_numeric", "lc_time",
                                              "default_text_search_config"};
 
-// The server sends each row of a binary COPY as one message, the file's header with the first.
-class CopyMessage {
- public:
-  explicit CopyMessage(std::string_view bytes) : rest_(bytes) {}
-
-  void skip_header() {
-    constexpr std::size_t kSignatureAndFlags = 15;
-    take(kSignatureAndFlags);
-    take(take_length());
-  }
-
-  // Consumes the count of fields, which is -1 after the last row.
-  bool has_row() { return take(2) != "\xff\xff"; }
-
-  std::optional<std::string_view> take_field() {
-    const std::int32_t length = take_length();
-    if (length < 0) return std::nullopt;
-    return take(length);
-  }
-
- private:
-  std::string_view take(std::size_t size) {
-    if (size > rest_.size()) throw Error("the server sent a row that is cut short");
-    const std::string_view bytes = rest_.substr(0, size);
-    rest_.remove_prefix(size);
-    return bytes;
-  }
-
-  std::int32_t take_length() {
-    std::uint32_t length = 0;
-    take(sizeof length).copy(reinterpret_cast<char*>(&length), sizeof length);
-    return static_cast<std::int32_t>(ntohl(length));
-  }
-
-  std::string_view rest_;
-};
-
 std::string abbreviated(std::string_view text) {
   if (text.size() <= kMaxShownLength) return std::string(text);
   std::size_t end = kMaxShownLength;
@@ -67,14 +28,12 @@ std::string abbreviated(std::string_view text) {
 Source::Source(Server& server, const Selection& selection, const Manifest* earlier)
     : server_(server),
       snapshot_(server),
+      copy_(server),
       has_ready_key_(!selection.key.empty()),
       prefix_size_(selection.prefix.size()),
       key_(selection.prefix),
       previous_key_(selection.prefix) {
-  if (has_ready_key_ && server.extension_version() == "1.0.0") {
-    throw Error("--key needs version 1.1.0 of the extension, and the database has 1.0.0",
-                "Run ALTER EXTENSION schottky UPDATE there.");
-  }
+  if (has_ready_key_) server.require_updated_extension("--key");
   snapshot_.take([&] {
     manifest_ = {};
     share_settings(earlier);
@@ -114,8 +73,7 @@ void Source::describe(const Selection& selection) {
       "SELECT " + server_.extension(has_ready_key_ ? "schottky_key_query" : "schottky_query") +
           "($1, $2, $3), " +
           server_.extension(has_ready_key_ ? "schottky_describe_key" : "schottky_describe") +
-          "($1, $2), pg_catalog.to_char(pg_catalog.now() AT TIME ZONE 'UTC', "
-          "'YYYY-MM-DD\"T\"HH24:MI:SS\"Z\"')",
+          "($1, $2), " + kExportTime,
       {selection.source, has_ready_key_ ? selection.key : selection.order_by, selection.value});
   from_ = " FROM (" + described.text(0, 0) + ") AS q";
   manifest_.descriptor = Descriptor::parse(described.text(0, 1));
@@ -143,12 +101,15 @@ void Source::find_value_kind() {
   manifest_.values = PQftype(none.get(), 0) == kByteaOid ? ValueKind::kBytea : ValueKind::kText;
 }
 
-Source::Plan Source::plan_for(const std::string& order_by) const {
-  Plan plan{"SELECT q.key"};
-  if (manifest_.values != ValueKind::kNone) plan.select += ", q.value";
-  if (manifest_.values == ValueKind::kText) plan.select += "::pg_catalog.text";
-  plan.select += from_ + " ORDER BY " + order_by;
+std::string Source::select() const {
+  std::string select = "SELECT q.key";
+  if (manifest_.values != ValueKind::kNone) select += ", q.value";
+  if (manifest_.values == ValueKind::kText) select += "::pg_catalog.text";
+  return select + from_;
+}
 
+Source::Plan Source::plan_for(const std::string& order_by) const {
+  Plan plan{select() + " ORDER BY " + order_by};
   const std::string top_node = server_.query("EXPLAIN " + plan.select).text();
   const char* costs = top_node.c_str() + top_node.rfind("..") + 2;
   char* end = nullptr;
@@ -160,17 +121,12 @@ Source::Plan Source::plan_for(const std::string& order_by) const {
 void Source::start(std::size_t max_key_size) {
   max_key_size_ = max_key_size;
   server_.query("SAVEPOINT before_copy");
-  server_.start_copy("COPY (" + plan_.select + ") TO STDOUT (FORMAT binary)");
+  copy_.start(plan_.select);
 }
 
 std::optional<Row> Source::next() {
-  CopyMessage message(server_.next_copy_message().value_or(""));
-  if (at_first_row_) message.skip_header();
-  if (!message.has_row()) {
-    if (server_.next_copy_message()) throw Error("the server sent data after the last row");
-    return std::nullopt;
-  }
-  const auto key = message.take_field();
+  if (!copy_.next_row()) return std::nullopt;
+  const auto key = copy_.take_field();
   if (!key) throw Error("a row's key is NULL", "Leave such rows out of --source.");
   key_.swap(previous_key_);
   key_.resize(prefix_size_);
@@ -179,7 +135,7 @@ std::optional<Row> Source::next() {
   at_first_row_ = false;
 
   if (manifest_.values == ValueKind::kNone) return Row{key_, {}};
-  const auto value = message.take_field();
+  const auto value = copy_.take_field();
   if (!value) {
     refuse_row("a row's value is NULL, which a store cannot tell from an empty one",
                "Say what to store, as in coalesce(..., ''), or leave such rows out of --source.");

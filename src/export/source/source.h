@@ -6,9 +6,14 @@
 
 #include "export/base/manifest.h"
 #include "export/base/row.h"
+#include "export/source/binary_copy.h"
 #include "export/source/snapshot.h"
 
 namespace schottky::exporter {
+
+// SQL for a manifest's exported_at.
+constexpr const char* kExportTime =
+    R"(pg_catalog.to_char(pg_catalog.now() AT TIME ZONE 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS"Z"'))";
 
 // Which rows to read, and how to make their keys and values. All but the prefix is SQL.
 struct Selection {
@@ -28,6 +33,9 @@ class Source final : public Cursor {
   // Lacks only the contents.
   const Manifest& manifest() const { return manifest_; }
   std::uint64_t estimated_rows() const { return plan_.rows; }
+
+  // A query for `key`, and `value` if there are values, in no order.
+  std::string select() const;
 
   // Sets the server to work. Keys longer than `max_key_size`, prefix included, will be refused.
   void start(std::size_t max_key_size);
@@ -57,6 +65,7 @@ class Source final : public Cursor {
 
   Server& server_;
   Snapshot snapshot_;
+  BinaryCopy copy_;
   bool has_ready_key_;
   std::string from_;
   Manifest manifest_;

@@ -19,6 +19,68 @@ using rocks::Settings;
 // A directory is a database from the moment that it has this file.
 constexpr const char* kCurrent = "CURRENT";
 
+using Paths = std::vector<std::string>;
+
+// The SST files whose rows replace a range of one column family. Another thread writes them.
+class Files {
+ public:
+  // Nothing is deleted if `end` is empty.
+  Files(rocksdb::Options options, std::string stem, std::string start, std::string end)
+      : options_(std::move(options)),
+        stem_(std::move(stem)),
+        deleted_to_(std::move(start)),
+        end_(std::move(end)) {}
+
+  void add(const Row& row) { rows_.add(row); }
+
+  Paths finish() {
+    rows_.finish();
+    if (!file_ && deleted_to_ < end_) open_file();
+    if (file_) finish_file(end_);
+    return paths_;
+  }
+
+ private:
+  // A file's index is held in memory until it is finished.
+  static constexpr std::uint64_t kFileSize = 64 << 20;
+
+  void write(std::string_view chunk) {
+    while (!chunk.empty()) {
+      const Row row = Handoff::take_row(chunk);
+      if (!file_) open_file();
+      check(file_->Put(row.key, row.value));
+      if (file_->FileSize() >= kFileSize) finish_file(std::string(row.key) + '\0');
+    }
+  }
+
+  void open_file() {
+    paths_.push_back(stem_ + std::to_string(paths_.size()) + ".sst");
+    file_ =
+        std::make_unique<rocksdb::SstFileWriter>(rocksdb::EnvOptions(), options_, nullptr, false);
+    check(file_->Open(paths_.back()));
+  }
+
+  // Each file deletes the old rows up to its own end. A range deletion spares the rows of its own
+  // file, and reaches no other new file.
+  void finish_file(const std::string& file_end) {
+    const std::string& end = std::min(file_end, end_);
+    if (deleted_to_ < end) {
+      check(file_->DeleteRange(deleted_to_, end));
+      deleted_to_ = end;
+    }
+    check(file_->Finish());
+    file_.reset();
+  }
+
+  rocksdb::Options options_;
+  std::string stem_;
+  std::string deleted_to_;
+  std::string end_;
+  std::unique_ptr<rocksdb::SstFileWriter> file_;
+  Paths paths_;
+  Handoff rows_{[this](std::string_view chunk) { write(chunk); }};
+};
+
 // The database is opened for writing only in commit(), when nothing is left to refuse.
 class RocksStore final : public Store {
  public:
@@ -48,37 +110,40 @@ class RocksStore final : public Store {
 
   void begin(const Load& load) override {
     staging_->sync_ahead();
-    prefix_ = deleted_to_ = load.prefix;
+    prefix_ = load.prefix;
     if (load.previous.rows > 0) previous_end_ = end_of_previous();
+    rows_ = std::make_unique<Files>(settings_.of_family(rocksdb::kDefaultColumnFamilyName),
+                                    *staging_ / "rows", prefix_, previous_end_);
+    const std::string start = kLocatorKey + prefix_;
+    locators_ = std::make_unique<Files>(settings_.of_family(kManifestTable), *staging_ / "locators",
+                                        start, load.was_followed ? end_of(start).value_or("") : "");
   }
 
-  void put(const Row& row) override { rows_.add(row); }
+  void put(const Row& row) override { rows_->add(row); }
+
+  void put_locator(const Row& locator) override {
+    locators_->add({(kLocatorKey + prefix_).append(locator.key), locator.value});
+  }
 
   void commit(const std::string& manifest) override {
-    rows_.finish();
-    if (!file_ && deleted_to_ < previous_end_) open_file();
-    if (file_) finish_file(previous_end_);
-
-    const std::string manifest_path = *staging_ / "manifest.sst";
-    const auto manifest_file = new_file(manifest_path, kManifestTable);
-    check(manifest_file->Put(kManifestKey + prefix_, manifest));
-    check(manifest_file->Finish());
+    Files manifest_file(settings_.of_family(kManifestTable), *staging_ / "manifest", "", "");
+    manifest_file.add({kManifestKey + prefix_, manifest});
+    const Paths rows = rows_->finish();
+    Paths records = locators_->finish();
+    records.push_back(manifest_file.finish().front());
 
     if (database_) {
       database_.reset();
       database_ = Database::write(directory_, settings_);
-      ingest(*database_, manifest_path);
+      ingest(*database_, rows, records);
       if (!previous_end_.empty()) reclaim_space();
     } else {
-      ingest(*Database::write(staged_database(), settings_), manifest_path);
+      ingest(*Database::write(staged_database(), settings_), rows, records);
       publish();
     }
   }
 
  private:
-  // A file's index is held in memory until it is finished.
-  static constexpr std::uint64_t kFileSize = 64 << 20;
-
   // RocksDB deletes files whose names look like its own, so it needs a directory to itself.
   void claim_directory() {
     staging_ = std::make_unique<Staging>(directory_ / kStagingName, [this] { undo_publishing(); });
@@ -96,53 +161,17 @@ class RocksStore final : public Store {
     return database_->last_key() + '\0';
   }
 
-  std::unique_ptr<rocksdb::SstFileWriter> new_file(const std::string& path,
-                                                   const std::string& family_name) const {
-    const rocksdb::Options options = settings_.of_family(family_name);
-    auto file =
-        std::make_unique<rocksdb::SstFileWriter>(rocksdb::EnvOptions(), options, nullptr, false);
-    check(file->Open(path));
-    return file;
-  }
-
-  // Runs on another thread, which has the files to itself until commit().
-  void write(std::string_view chunk) {
-    while (!chunk.empty()) {
-      const Row row = Handoff::take_row(chunk);
-      if (!file_) open_file();
-      check(file_->Put(row.key, row.value));
-      if (file_->FileSize() >= kFileSize) finish_file(std::string(row.key) + '\0');
-    }
-  }
-
-  void open_file() {
-    paths_.push_back(*staging_ / (std::to_string(paths_.size()) + ".sst"));
-    file_ = new_file(paths_.back(), rocksdb::kDefaultColumnFamilyName);
-  }
-
-  // Each file deletes the old rows up to its own end. A range deletion spares the rows of its own
-  // file, and reaches no other new file.
-  void finish_file(const std::string& file_end) {
-    const std::string& end = std::min(file_end, previous_end_);
-    if (deleted_to_ < end) {
-      check(file_->DeleteRange(deleted_to_, end));
-      deleted_to_ = end;
-    }
-    check(file_->Finish());
-    file_.reset();
-  }
-
-  void ingest(const Database& database, const std::string& manifest_path) const {
+  static void ingest(const Database& database, const Paths& rows, const Paths& records) {
     std::vector<rocksdb::IngestExternalFileArg> batches;
-    const auto add = [&](Family* family, const std::vector<std::string>& paths) {
+    const auto add = [&](Family* family, const Paths& paths) {
       rocksdb::IngestExternalFileArg& batch = batches.emplace_back();
       batch.column_family = family;
       batch.external_files = paths;
       batch.options.move_files = true;
       batch.options.write_global_seqno = false;
     };
-    add(database.manifests(), {manifest_path});
-    if (!paths_.empty()) add(database.data(), paths_);
+    add(database.manifests(), records);
+    if (!rows.empty()) add(database.data(), rows);
     database.ingest(batches);
   }
 
@@ -189,10 +218,8 @@ class RocksStore final : public Store {
 
   std::string prefix_;
   std::string previous_end_;  // Above the rows to delete; empty if there are none.
-  std::string deleted_to_;
-  std::unique_ptr<rocksdb::SstFileWriter> file_;
-  std::vector<std::string> paths_;
-  Handoff rows_{[this](std::string_view chunk) { write(chunk); }};
+  std::unique_ptr<Files> rows_;
+  std::unique_ptr<Files> locators_;
 };
 
 }  // namespace

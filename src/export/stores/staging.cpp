@@ -60,8 +60,8 @@ Staging::Staging(const fs::path& directory, const std::function<void()>& recover
     for (const auto& leftover : fs::directory_iterator(directory_)) fs::remove_all(leftover);
     return;
   }
-  throw Error("another export is writing to this target", "Wait until it has finished.",
-              "It holds the lock on \"" + directory_.string() + "\".");
+  throw Outage("another export is writing to this target", "Wait until it has finished.",
+               "It holds the lock on \"" + directory_.string() + "\".");
 }
 
 Staging::~Staging() {

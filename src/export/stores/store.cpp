@@ -12,22 +12,27 @@ namespace {
 struct Scheme {
   const char* name;
   std::unique_ptr<Store> (*open)(const Target& target, Access access);
+  std::unique_ptr<LiveExport> (*open_live)(const Target& target, const LiveLayout& layout);
   bool takes_path = false;
 };
 
 constexpr Scheme kSchemes[] = {
 #ifdef SCHOTTKY_WITH_rocksdb
-    {"rocksdb:", open_rocksdb, true},
+    {"rocksdb:", open_rocksdb, open_live_rocksdb, true},
 #endif
 #ifdef SCHOTTKY_WITH_lmdb
-    {"lmdb:", open_lmdb, true},
+    {"lmdb:", open_lmdb, open_live_lmdb, true},
 #endif
 #ifdef SCHOTTKY_WITH_valkey
-    {"valkey:", open_valkey},         {"valkeys:", open_valkey}, {"valkey+unix:", open_valkey},
-    {"redis:", open_valkey},          {"rediss:", open_valkey},  {"redis+unix:", open_valkey},
-    {"unix:", open_valkey},
+    {"valkey:", open_valkey, open_live_valkey},
+    {"valkeys:", open_valkey, open_live_valkey},
+    {"valkey+unix:", open_valkey, open_live_valkey},
+    {"redis:", open_valkey, open_live_valkey},
+    {"rediss:", open_valkey, open_live_valkey},
+    {"redis+unix:", open_valkey, open_live_valkey},
+    {"unix:", open_valkey, open_live_valkey},
 #endif
-    {"file:", open_file, true},
+    {"file:", open_file, nullptr, true},
 };
 
 // Each of these would make a new store in a place that nobody looks in.
@@ -47,6 +52,21 @@ void refuse_mistyped(const Target& target, const Scheme& scheme) {
   }
 }
 
+const Scheme& scheme_of(const Target& target) {
+  std::string known;
+  for (const Scheme& scheme : kSchemes) {
+    known.append(scheme.name).append(" ");
+    if (!lowercase(target.url).starts_with(scheme.name)) continue;
+    if (target.place().empty())
+      throw Error("--to " + target.url + " needs a place after the colon");
+    refuse_mistyped(target, scheme);
+    return scheme;
+  }
+  throw Error("--to names no store that this build knows",
+              "It must be - or start with one of: " + known +
+                  "(\"make export\" includes each store whose library is installed).");
+}
+
 }  // namespace
 
 bool Target::uses_tls() const {
@@ -61,18 +81,16 @@ std::unique_ptr<Store> open_store(const Target& target, Access access) {
     if (access == Access::kWrite) return open_standard_output();
     throw Error("standard output cannot be read back", "Export to file:PATH to check or scan it.");
   }
-  std::string known;
-  for (const Scheme& scheme : kSchemes) {
-    known.append(scheme.name).append(" ");
-    if (!lowercase(target.url).starts_with(scheme.name)) continue;
-    if (target.place().empty())
-      throw Error("--to " + target.url + " needs a place after the colon");
-    refuse_mistyped(target, scheme);
-    return scheme.open(target, access);
-  }
-  throw Error("--to names no store that this build knows",
-              "It must be - or start with one of: " + known +
-                  "(\"make export\" includes each store whose library is installed).");
+  return scheme_of(target).open(target, access);
+}
+
+void require_live_kind(const Target& target) {
+  if (target.url != "-" && scheme_of(target).open_live != nullptr) return;
+  throw Error("a file cannot be kept current", "Give --follow a RocksDB, LMDB or Valkey target.");
+}
+
+std::unique_ptr<LiveExport> open_live(const Target& target, const LiveLayout& layout) {
+  return scheme_of(target).open_live(target, layout);
 }
 
 Manifests read_manifests(Cursor& rows) {

@@ -11,6 +11,7 @@
 #include "export/base/digest.h"
 #include "export/base/error.h"
 #include "export/base/row.h"
+#include "export/stores/live.h"
 
 namespace schottky::exporter {
 
@@ -23,7 +24,8 @@ struct Load {
   Contents previous;  // What the caller found under the prefix.
   bool had_values = false;
   bool has_values = false;
-  bool is_forced = false;  // Whatever is under the prefix may go, even what no scan shows.
+  bool was_followed = false;  // If so, its locators must go too.
+  bool is_forced = false;     // Whatever is under the prefix may go, even what no scan shows.
   std::size_t max_manifest_size = 0;
 };
 
@@ -57,6 +59,12 @@ class Store {
   virtual void begin(const Load& load) = 0;
   virtual void put(const Row& row) = 0;
 
+  // For a followed export, after the last put(): each row's identity and locator, in that order.
+  virtual void put_locator(const Row& /*locator*/) {}
+
+  // A store that takes only small steps lets the staged rows catch up before commit().
+  virtual std::unique_ptr<LiveExport> staged() { return nullptr; }
+
   // Fails rather than overwrite what someone else wrote since the store was opened.
   virtual void commit(const std::string& manifest) = 0;
 
@@ -64,9 +72,7 @@ class Store {
   virtual void keep_alive() {}
 
  protected:
-  Error changed_meanwhile() const {
-    return Error(name() + " was changed by another program meanwhile", "Run the command again.");
-  }
+  Outage changed_meanwhile() const { return exporter::changed_meanwhile(name()); }
 };
 
 enum class Access : std::uint8_t { kRead, kWrite };
@@ -81,16 +87,28 @@ struct Target {
 
 std::unique_ptr<Store> open_store(const Target& target, Access access);
 
+// Opens a followed export that exists. This process must not have the store open otherwise.
+std::unique_ptr<LiveExport> open_live(const Target& target, const LiveLayout& layout);
+
+// Fails if the target is of a kind that takes no steps.
+void require_live_kind(const Target& target);
+
 // What the stores' own files share.
 std::unique_ptr<Store> open_rocksdb(const Target& target, Access access);
 std::unique_ptr<Store> open_lmdb(const Target& target, Access access);
 std::unique_ptr<Store> open_valkey(const Target& target, Access access);
 std::unique_ptr<Store> open_file(const Target& target, Access access);
 std::unique_ptr<Store> open_standard_output();
+std::unique_ptr<LiveExport> open_live_rocksdb(const Target& target, const LiveLayout& layout);
+std::unique_ptr<LiveExport> open_live_lmdb(const Target& target, const LiveLayout& layout);
+std::unique_ptr<LiveExport> open_live_valkey(const Target& target, const LiveLayout& layout);
 
 // The table that holds the manifests, and what stands before the prefix in their keys.
 constexpr const char* kManifestTable = "schottky";
 constexpr const char* kManifestKey = "manifest:";
+
+// In RocksDB and LMDB, that table also has the locators, under this, the prefix and the identity.
+constexpr const char* kLocatorKey = "row:";
 
 // Collects manifests from the rows whose keys start with kManifestKey.
 Manifests read_manifests(Cursor& rows);

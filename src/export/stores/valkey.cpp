@@ -1,11 +1,13 @@
 // Valkey: a sorted set of keys and a hash of values are loaded under names that expire, then
 // renamed into place in one transaction.
-#include <chrono>
+#include <functional>
 
 #include "export/base/interrupt.h"
+#include "export/base/manifest.h"
 #include "export/stores/store.h"
 #include "export/stores/valkey_loader.h"
 #include "export/stores/valkey_pages.h"
+#include "export/stores/valkey_pause.h"
 
 namespace schottky::exporter {
 namespace {
@@ -16,10 +18,6 @@ using valkey::Loader;
 using valkey::Pages;
 using valkey::Reply;
 using valkey::text_of;
-using Clock = std::chrono::steady_clock;
-
-// Well within the shortest timeout that a server can have for idle clients.
-constexpr std::chrono::milliseconds kPingInterval{300};
 
 // The field beside the manifests that names their sorted set: x and {x} have the same companions.
 constexpr std::string_view kOwnerField = "key";
@@ -32,6 +30,42 @@ void for_each_pair(const redisReply& list, Visit visit) {
   }
 }
 
+// Calls `pulse` before each row.
+class PulsingCursor final : public Cursor {
+ public:
+  PulsingCursor(std::unique_ptr<Cursor> rows, std::function<void()> pulse)
+      : rows_(std::move(rows)), pulse_(std::move(pulse)) {}
+
+  std::optional<Row> next() override {
+    pulse_();
+    return rows_->next();
+  }
+
+ private:
+  std::unique_ptr<Cursor> rows_;
+  std::function<void()> pulse_;
+};
+
+// No reader sees these rows, so a step of any size can go in piece by piece.
+class StagedExport final : public LiveExport {
+ public:
+  StagedExport(Store& store, Loader& loader, Connection& reader, bool has_values)
+      : store_(store), loader_(loader), reader_(reader), has_values_(has_values) {
+    loader.settle();
+  }
+
+  Found locate(Names identities) override { return loader_.keys().locate(reader_, identities); }
+  bool has_any(Names keys) override { return loader_.keys().has_any(reader_, keys); }
+  void apply(const Step& step) override { loader_.apply(step, has_values_); }
+  void keep_alive() override { store_.keep_alive(); }
+
+ private:
+  Store& store_;
+  Loader& loader_;
+  Connection& reader_;
+  bool has_values_;
+};
+
 class ValkeyStore final : public Store {
  public:
   explicit ValkeyStore(const Target& target)
@@ -41,6 +75,9 @@ class ValkeyStore final : public Store {
         values_(companion(keys_, "values")),
         manifests_(companion(keys_, kManifestTable)),
         control_(address_) {
+    for (const auto& [prefix, text] : ValkeyStore::manifests()) {
+      if (!pause_ && Manifest::is_followed(text)) pause_.emplace(address_);
+    }
     // Everything read from here on still holds when a transaction of control_ succeeds.
     control_.call({"WATCH", keys_, values_, manifests_});
     key_count_ = control_.call({"ZCARD", keys_})->integer;
@@ -66,7 +103,9 @@ class ValkeyStore final : public Store {
     return manifests;
   }
 
-  std::unique_ptr<Cursor> scan(const std::string& prefix) override { return pages(prefix); }
+  std::unique_ptr<Cursor> scan(const std::string& prefix) override {
+    return std::make_unique<PulsingCursor>(pages(prefix), [this] { keep_alive(); });
+  }
 
   std::optional<std::uint64_t> count(const std::string& prefix, bool has_values) override {
     const valkey::LexRange range(prefix);
@@ -91,9 +130,19 @@ class ValkeyStore final : public Store {
     send_if_full();
   }
 
+  void put_locator(const Row& locator) override {
+    loader_->add_locator(locator);
+    send_if_full();
+  }
+
+  std::unique_ptr<LiveExport> staged() override {
+    carry_over_other_prefixes();
+    return std::make_unique<StagedExport>(*this, *loader_, control_, load_.has_values);
+  }
+
   void keep_alive() override {
-    if (Clock::now() - last_ping_ < kPingInterval) return;
-    last_ping_ = Clock::now();
+    if (!control_.is_ping_due()) return;
+    if (pause_) pause_->renew();
     control_.call({"EXISTS", keys_});
     if (loader_) loader_->send_batch();
   }
@@ -103,9 +152,11 @@ class ValkeyStore final : public Store {
     loader_->finish(control_);
 
     control_.call({"MULTI"});
-    control_.send({"UNLINK", keys_, values_});
-    if (loader_->has_keys()) queue_rename(loader_->keys(), keys_);
-    if (loader_->has_values()) queue_rename(loader_->values(), values_);
+    const std::string locators = valkey::Keys::published(keys_, load_.prefix).locators;
+    control_.send({"UNLINK", keys_, values_, locators});
+    if (loader_->has_keys()) queue_rename(loader_->keys().set, keys_);
+    if (loader_->has_values()) queue_rename(loader_->keys().values, values_);
+    if (loader_->has_locators()) queue_rename(loader_->keys().locators, locators);
     control_.send({"HSET", manifests_, kOwnerField, keys_, kManifestKey + load_.prefix, manifest});
     control_.drain();
     try {
@@ -122,7 +173,9 @@ class ValkeyStore final : public Store {
     return std::make_unique<Pages>(control_, keys_, values, prefix);
   }
 
-  Error foreign(const std::string& detail) const {
+  // What seems foreign may be another export's step between two of our reads.
+  Error foreign(const std::string& detail) {
+    ValkeyStore::confirm_reads();
     return Error(name_ + " holds data that schottky-export did not write", "Choose another key.",
                  detail);
   }
@@ -137,6 +190,7 @@ class ValkeyStore final : public Store {
   // Renaming replaces the whole set and hash, so they need the other prefixes' rows too. Copying
   // them in small steps keeps the server responsive.
   void carry_over_other_prefixes() {
+    if (std::exchange(has_carried_over_, true)) return;
     const auto previous = static_cast<long long>(load_.previous.rows);
     if (key_count_ == previous && value_count_ == (load_.had_values ? previous : 0)) return;
     if (load_.is_forced && load_.prefix.empty()) return;
@@ -154,6 +208,7 @@ class ValkeyStore final : public Store {
     }
     if (own_values + carried_values == value_count_) return;
     if (load_.is_forced && count_other_values() == carried_values) return;
+    confirm_reads();
     throw Error(values_ + " has fields that belong to no member",
                 "--replace --force gives up those under this prefix. Delete any others.");
   }
@@ -188,12 +243,13 @@ class ValkeyStore final : public Store {
   std::string values_;
   std::string manifests_;
   Connection control_;
-  Clock::time_point last_ping_ = Clock::now();
+  std::optional<valkey::Pause> pause_;
   long long key_count_ = 0;
   long long value_count_ = 0;
 
   Load load_;
   std::unique_ptr<Loader> loader_;
+  bool has_carried_over_ = false;
 };
 
 }  // namespace

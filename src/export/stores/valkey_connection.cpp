@@ -1,6 +1,7 @@
 // A pipelined connection to the Valkey or Redis node that holds a key.
 #include "export/stores/valkey_connection.h"
 
+#include <algorithm>
 #include <array>
 #include <charconv>
 #include <span>
@@ -27,6 +28,14 @@ const char* hint_for(std::string_view answer) {
   if (answer.starts_with("WRONGTYPE")) return "The key holds other data: choose another.";
   if (answer.starts_with("ERR max number")) return "Raise its maxclients, or try again later.";
   return "";
+}
+
+// The server is starting, busy or failing over.
+bool is_passing(std::string_view answer) {
+  constexpr std::string_view kCodes[] = {"LOADING ",    "BUSY ",         "READONLY ", "MASTERDOWN ",
+                                         "NOREPLICAS ", "CLUSTERDOWN ",  "MOVED ",    "ASK ",
+                                         "TRYAGAIN ",   "ERR max number"};
+  return std::ranges::any_of(kCodes, [&](auto code) { return answer.starts_with(code); });
 }
 
 }  // namespace
@@ -79,6 +88,15 @@ void Connection::log_in(const Address& address) {
   // This reply would repeat the password.
   if (answer.starts_with("ERR unknown command")) throw Error(name() + " has no AUTH command");
   check_reply(*reply);
+}
+
+bool Connection::is_ping_due() {
+  // Well within the shortest timeout that a server can have.
+  constexpr std::chrono::milliseconds kInterval{300};
+  const auto now = std::chrono::steady_clock::now();
+  if (now - last_ping_ < kInterval) return false;
+  last_ping_ = now;
+  return true;
 }
 
 void Connection::send(const Command& command) {
@@ -136,7 +154,9 @@ Reply Connection::call(const Command& command, bool may_fail) {
 void Connection::check_reply(const redisReply& reply) const {
   for (const redisReply* element : std::span(reply.element, reply.elements)) check_reply(*element);
   if (reply.type != REDIS_REPLY_ERROR) return;
-  throw Error(name() + " answered: " + std::string(text_of(reply)), hint_for(text_of(reply)));
+  const std::string message = name() + " answered: " + std::string(text_of(reply));
+  if (is_passing(text_of(reply))) throw Outage(message, hint_for(text_of(reply)));
+  throw Error(message, hint_for(text_of(reply)));
 }
 
 }  // namespace schottky::exporter::valkey

@@ -3,8 +3,10 @@
 
 #include <hiredis/hiredis.h>
 
+#include <chrono>
 #include <initializer_list>
 #include <memory>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -30,6 +32,12 @@ class Command {
   std::size_t words_ = 0;
 };
 
+inline std::size_t size_of(std::span<const Command> commands) {
+  std::size_t size = 0;
+  for (const Command& command : commands) size += command.text().size();
+  return size;
+}
+
 struct FreeReply {
   void operator()(redisReply* reply) const { freeReplyObject(reply); }
 };
@@ -43,6 +51,9 @@ class Connection {
   explicit Connection(Address& address);
 
   const std::string& name() const { return socket_->name(); }
+
+  // Whether it is time to say something, lest the server take us for an idle client.
+  bool is_ping_due();
 
   // Queues a command. receive() and flush() send what is queued.
   void send(const Command& command);
@@ -71,6 +82,7 @@ class Connection {
   std::string queued_;
   std::size_t sent_ = 0;  // Of queued_.
   std::size_t outstanding_ = 0;
+  std::chrono::steady_clock::time_point last_ping_ = std::chrono::steady_clock::now();
 };
 
 }  // namespace schottky::exporter::valkey

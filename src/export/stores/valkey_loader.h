@@ -1,14 +1,12 @@
-// Fills a sorted set and a hash that vanish by themselves if this process is killed.
+// Fills a sorted set and its hashes, which vanish by themselves if this process is killed.
 #pragma once
 
-#include <optional>
+#include <array>
 
-#include "export/stores/valkey_connection.h"
+#include "export/stores/valkey_keys.h"
+#include "export/stores/valkey_room.h"
 
 namespace schottky::exporter::valkey {
-
-// The name of a key that a cluster keeps in the same slot as `key`.
-std::string companion(const std::string& key, const std::string& suffix);
 
 class Loader {
  public:
@@ -16,45 +14,54 @@ class Loader {
   explicit Loader(Address address);
   ~Loader();
 
-  const std::string& keys() const { return keys_; }
-  const std::string& values() const { return values_; }
+  const Keys& keys() const { return keys_; }
   bool has_keys() const { return key_count_ > 0; }
   bool has_values() const { return value_count_ > 0; }
+  bool has_locators() const { return locator_count_ > 0; }
 
   void add_key(std::string_view key) {
-    key_batch_.add("0").add(key);
+    batch_[kKeys].add("0").add(key);
     ++key_count_;
   }
 
   void add_value(std::string_view key, std::string_view value) {
-    value_batch_.add(key).add(value);
+    batch_[kValues].add(key).add(value);
     ++value_count_;
   }
 
-  bool batch_is_full() const { return batch_size() >= kBatchSize; }
+  void add_locator(const Row& locator) {
+    batch_[kLocators].add(locator.key).add(locator.value);
+    ++locator_count_;
+  }
+
+  bool batch_is_full() const { return size_of(batch_) >= kBatchSize; }
 
   // Also renews the time to live.
   void send_batch();
+
+  // Waits until the server has all that was added.
+  void settle();
+
+  // Edits rows that have settled.
+  void apply(const Step& step, bool has_values);
 
   // Sends the rest. From here on, `control` watches that nothing expires or is evicted.
   void finish(Connection& control);
 
  private:
   static constexpr std::size_t kBatchSize = 64 << 10;
+  enum Part : std::uint8_t { kKeys, kValues, kLocators, kParts };
 
-  std::size_t batch_size() const { return key_batch_.text().size() + value_batch_.text().size(); }
   void start_batch();
-  void measure_room();
-  void reserve_room();
+  void send(std::span<const Command> commands);
 
   Connection connection_;
-  std::string keys_;
-  std::string values_;
-  Command key_batch_;
-  Command value_batch_;
+  Room room_;
+  Keys keys_;
+  std::array<Command, kParts> batch_;
   long long key_count_ = 0;
   long long value_count_ = 0;
-  std::optional<long long> room_;  // Bytes that surely fit before the server evicts, if it does.
+  long long locator_count_ = 0;
 };
 
 }  // namespace schottky::exporter::valkey

@@ -47,7 +47,7 @@ int Socket::complete(Step step) {
       throw Disconnected("lost the connection to " + name_ + ": " + last_failure());
     }
     if (!wait_until_ready(BIO_should_read(stream_.get()) ? POLLIN : POLLOUT, kReplySeconds)) {
-      throw Error(name_ + " has not answered for " + std::to_string(kReplySeconds) + " seconds");
+      throw Outage(name_ + " has not answered for " + std::to_string(kReplySeconds) + " seconds");
     }
   }
 }
@@ -66,7 +66,7 @@ void Socket::connect(const Address& address) {
   BIO_ADDRINFO* found = nullptr;
   if (BIO_lookup(address.host.c_str(), address.port.c_str(), BIO_LOOKUP_CLIENT,
                  address.is_socket() ? AF_UNIX : AF_UNSPEC, SOCK_STREAM, &found) == 0) {
-    throw Error("could not find " + name_ + ": " + last_failure());
+    throw Outage("could not find " + name_ + ": " + last_failure());
   }
   const std::unique_ptr<BIO_ADDRINFO, decltype(&BIO_ADDRINFO_free)> owner(found, BIO_ADDRINFO_free);
   int code = 0;
@@ -75,7 +75,7 @@ void Socket::connect(const Address& address) {
     code = try_connect(candidate);
     if (code == 0) return;
   }
-  throw Error("could not connect to " + name_ + ": " + std::strerror(code));
+  throw Outage("could not connect to " + name_ + ": " + std::strerror(code));
 }
 
 // Returns 0 or an errno.

@@ -13,8 +13,8 @@
 
 namespace schottky::exporter::valkey {
 
-struct Disconnected : Error {
-  using Error::Error;
+struct Disconnected : Outage {
+  using Outage::Outage;
 };
 
 class Socket {

@@ -1,0 +1,185 @@
+#include "export/follow/traced_source.h"
+
+#include "export/source/source.h"
+
+namespace schottky::exporter {
+namespace {
+
+// LMDB's keys are short, so the store has an identity of this size or more as its SHA-256.
+constexpr std::size_t kHashedSize = SHA256_DIGEST_LENGTH;
+
+// Any change to a publication writes one of these catalog rows anew.
+constexpr const char* kPublicationShape = R"((
+SELECT pg_catalog.md5(pg_catalog.concat(p.oid, p.xmin,
+  ARRAY(SELECT xmin FROM pg_catalog.pg_publication_rel
+        WHERE prpubid OPERATOR(pg_catalog.=) p.oid ORDER BY oid),
+  ARRAY(SELECT xmin FROM pg_catalog.pg_publication_namespace
+        WHERE pnpubid OPERATOR(pg_catalog.=) p.oid ORDER BY oid),
+  pg_catalog.current_setting('synchronous_standby_names') OPERATOR(pg_catalog.~) '[*]'))
+FROM pg_catalog.pg_publication AS p WHERE pubname OPERATOR(pg_catalog.=) $2))";
+
+std::string identity_column(std::size_t index) { return "identity_" + std::to_string(index + 1); }
+
+std::string stored_identity(std::string_view packed) {
+  return std::string(packed.size() < kHashedSize ? packed : Sha256().add(packed).finish());
+}
+
+// The text of an array of text.
+class TextArray {
+ public:
+  void add(std::string_view element) {
+    elements_ += elements_.empty() ? "\"" : ",\"";
+    for (const char c : element) {
+      if (c == '"' || c == '\\') elements_ += '\\';
+      elements_ += c;
+    }
+    elements_ += '"';
+  }
+  std::string text() const { return "{" + elements_ + "}"; }
+
+ private:
+  std::string elements_;
+};
+
+Outage redefined() {
+  return Outage("the source or its publication has been redefined or truncated");
+}
+
+}  // namespace
+
+TracedSource::TracedSource(Server& server, std::string select, const Manifest& manifest,
+                           std::string prefix)
+    : server_(server),
+      copy_(server),
+      select_(std::move(select)),
+      prefix_(std::move(prefix)),
+      has_values_(manifest.values != ValueKind::kNone),
+      settings_("SET LOCAL jit = off; SET LOCAL TimeZone = " + server.literal(manifest.time_zone)) {
+  for (const auto& [name, value] : manifest.settings) {
+    settings_ += "; SET LOCAL " + server.identifier(name) + " = " + server.literal(value);
+  }
+  const Result trace = server.query(
+      "SELECT pg_catalog.unnest(leaves), pg_catalog.unnest(identity), relation::pg_catalog.oid, "
+      "traced, match, shape FROM " +
+          server.extension("schottky_trace") + "($1)",
+      {select_});
+  const auto oid = [&](int row, int column) {
+    return parse_number<std::uint32_t>(trace.text(row, column)).value_or(0);
+  };
+  for (int row = 0; row < trace.rows(); ++row) {
+    if (trace.field(row, 0)) leaves_.insert(oid(row, 0));
+    if (trace.field(row, 1)) identity_.push_back(trace.text(row, 1));
+  }
+  table_ = oid(0, 2);
+  traced_ = trace.text(0, 3);
+  match_ = trace.text(0, 4);
+  traced_shape_ = trace.text(0, 5);
+
+  // Unlike a cast, concat() spells a value as the stream does.
+  for (std::size_t i = 0; i < identity_.size(); ++i) {
+    if (i > 0) packed_identity_ += " OPERATOR(pg_catalog.||) ";
+    packed_identity_ += "pg_catalog.textsend(pg_catalog.concat(traced." + identity_column(i) +
+                        R"()) OPERATOR(pg_catalog.||) E'\\x00'::pg_catalog.bytea)";
+  }
+}
+
+std::string TracedSource::watch(const std::string& publication) {
+  publication_ = publication;
+  begin_step();
+  shape_ = read_shape();
+  server_.commit();
+  if (!shape_.starts_with(traced_shape_ + "/")) throw redefined();
+  return shape_;
+}
+
+void TracedSource::confirm_shape() {
+  if (read_shape() != shape_) throw redefined();
+}
+
+std::string TracedSource::read_shape() try {
+  const Result shape = server_.query("SELECT shape, " + std::string(kPublicationShape) + " FROM " +
+                                         server_.extension("schottky_trace") + "($1)",
+                                     {select_, publication_});
+  return shape.text(0, 0) + "/" + shape.text(0, 1);
+} catch (const ServerError& error) {
+  if (error.is_outage()) throw;
+  throw redefined();
+}
+
+Moment TracedSource::begin_step() {
+  server_.begin(Isolation::kRepeatableRead, settings_);
+  return moment();
+}
+
+Moment TracedSource::moment() {
+  const Result now = server_.run("SELECT pg_catalog.pg_current_snapshot(), flushed, next_record, " +
+                                 std::string(kExportTime) + " FROM " +
+                                 server_.extension("schottky_flush_wal") + "()");
+  return {Visibility(now.text(0, 0)), parse_lsn(now.text(0, 1)), parse_lsn(now.text(0, 2)),
+          now.text(0, 3)};
+}
+
+Changes TracedSource::read_changes(const Backlog& backlog, const Visibility& snapshot,
+                                   std::size_t max_rows, std::size_t max_bytes) {
+  Changes changes;
+  std::vector<TextArray> wanted(identity_.size());
+  for (const Transaction& transaction : backlog.committed()) {
+    if (!snapshot.sees(transaction.xid)) continue;
+    for (WireReader rest(transaction.identities); !rest.rest().empty();) {
+      WireReader columns = rest;
+      for (std::size_t i = 0; i < wanted.size(); ++i) rest.string();
+      const std::string_view packed(columns.rest().data(), rest.rest().data());
+      if (!changes.try_emplace(stored_identity(packed)).second) continue;
+      for (TextArray& column : wanted) column.add(columns.string());
+    }
+    if (changes.size() > max_rows) throw NeedsExport("more rows have changed than one step takes");
+  }
+  if (changes.empty()) return changes;
+
+  const std::string arrays = joined(wanted.size(), [&](std::size_t i) {
+    return "pg_catalog.unnest(" + server_.literal(wanted[i].text()) + "::pg_catalog.text[])";
+  });
+  copy_.start(select_rows(packed_identity_) + " JOIN ROWS FROM (" + arrays + ") AS wanted (" +
+              joined(wanted.size(), identity_column) + ") ON " + match_);
+  try {
+    for (std::size_t bytes = 0; copy_.next_row();) {
+      // Equal identities can be spelled differently, as 1.0 and 1.00. The row has its own spelling.
+      OwnedRow& row = changes[stored_identity(copy_.take_field().value_or(""))].emplace();
+      read_row(row);
+      bytes += row.key.size() + row.value.size();
+      if (bytes > max_bytes) throw NeedsExport("the changed rows are larger than one step takes");
+    }
+  } catch (const NeedsExport&) {
+    server_.cancel_copy();
+    throw;
+  }
+  return changes;
+}
+
+void TracedSource::read_all(const std::function<void(std::string_view, const Row&)>& visit) {
+  copy_.start(select_rows("CASE WHEN pg_catalog.length(" + packed_identity_ +
+                          ") OPERATOR(pg_catalog.<) " + std::to_string(kHashedSize) + " THEN " +
+                          packed_identity_ + " ELSE pg_catalog.sha256(" + packed_identity_ +
+                          ") END") +
+              " ORDER BY 1");
+  for (OwnedRow row; copy_.next_row();) {
+    const std::string_view identity = copy_.take_field().value_or("");
+    read_row(row);
+    visit(identity, {row.key, row.value});
+  }
+}
+
+std::string TracedSource::select_rows(const std::string& identity) const {
+  return "SELECT " + identity + (has_values_ ? ", traced.key, traced.value" : ", traced.key") +
+         " FROM (" + traced_ + ") AS traced";
+}
+
+void TracedSource::read_row(OwnedRow& row) {
+  const auto key = copy_.take_field();
+  const auto value = has_values_ ? copy_.take_field() : "";
+  if (!key || !value) throw NeedsExport("a row's key or value is NULL");
+  row.key.assign(prefix_).append(*key);
+  row.value = *value;
+}
+
+}  // namespace schottky::exporter
