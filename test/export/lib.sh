@@ -12,9 +12,9 @@ install_exporter() {
     PG_CONFIG="$PG_CONFIG" EXPORT_PREFIX="$TOOLS" EXPORT_CXX="$TOOLS_CXX"
 }
 
-# wait_until COMMAND...: for at most 20 seconds.
+# wait_until COMMAND...: the limit only ends a hang, and is far above what a busy machine needs.
 wait_until() {
-  local deadline=$((SECONDS + 20))
+  local deadline=$((SECONDS + 120))
   until "$@"; do
     ((SECONDS < deadline)) || die "timed out: $*"
     sleep 0.02

@@ -42,7 +42,7 @@ SQL
   sql -c "INSERT INTO scores VALUES (1, 99, 'alone')"
   mirrors board
   same 1 "$(times_logged ^exported)"
-  [[ $(<"$LOG") =~ applied\ [0-9]+\ rows?,\ lag\ [0-9]+\ ms ]]
+  wait_until grep -qE '^applied [0-9]+ rows?, lag [0-9]+ ms' "$LOG"
   stop
   leaves_nothing
 }

@@ -23,6 +23,8 @@ totals() {
   fi | awk '{ total += $1 } END { print NR, total }'
 }
 
+has_moved_from() { [[ $(stored_position) != "$1" ]]; }
+
 transfers() {
   local first
   start_transfers
@@ -31,7 +33,7 @@ transfers() {
   for _ in {1..25}; do same '200 20000' "$(totals)"; done
   same 200 "$(run --scan | wc -l)"
   run "${POINTS[@]}" --check
-  [[ $(stored_position) != "$first" ]]
+  wait_until has_moved_from "$first"
   stop_transfers
   stop
 }

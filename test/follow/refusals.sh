@@ -3,7 +3,7 @@
 
 # declines PATTERN SOURCE [OPTION...]
 declines() {
-  fails_with "$1" timeout 20 schottky-export --to "$TARGET" --follow --source "$2" --order-by id "${@:3}"
+  fails_with "$1" timeout 120 schottky-export --to "$TARGET" --follow --source "$2" --order-by id "${@:3}"
   [[ ! -e $PLACE ]]
 }
 

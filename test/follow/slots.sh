@@ -32,6 +32,14 @@ named_slot() {
 }
 check_on "$ALL" 'a named slot resumes, and a lost one is made anew' named_slot
 
+# For two of an idle follower's rounds. The server itself writes now and then, so it may take tries.
+wal_stands_still() {
+  local position
+  position=$(wal_position)
+  sleep 2.5
+  [[ $(wal_position) == "$position" ]]
+}
+
 other_tables() {
   local position
   follow "${BOARD[@]}" --slot board
@@ -39,11 +47,7 @@ other_tables() {
   position=$(wal_position)
   wait_until slot_is "confirmed_flush_lsn >= '$position'"
   has_reached "$position"
-
-  # Only the server's own note of running transactions may appear, at most every 15 seconds.
-  position=$(wal_position)
-  sleep 2.5
-  is_true "pg_current_wal_insert_lsn() - '$position' < 100"
+  wait_until wal_stands_still
   stop
 }
 check_on lmdb 'the slot advances while only other tables are written, and idling writes no WAL' other_tables
@@ -82,6 +86,8 @@ visible_before_flushed() {
   WAL_WRITER=$(sql -c "SELECT pid FROM pg_stat_activity WHERE backend_type = 'walwriter'")
   trap 'kill -CONT "$WAL_WRITER"; end_test' EXIT
   kill -STOP "$FOLLOWER" "$WAL_WRITER"
+  wait_until is_true "NOT EXISTS (SELECT FROM pg_stat_activity
+    WHERE state = 'active' AND query LIKE '%schottky_flush_wal%' AND pid <> pg_backend_pid())"
   sql -c 'UPDATE scores SET score = 1 WHERE id = 1' -c 'SET synchronous_commit = off' \
     -c 'UPDATE scores SET score = 2 WHERE id <= 2'
   is_true 'pg_current_wal_flush_lsn() < pg_current_wal_insert_lsn()'
