@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "export/base/text.h"
+#include "export/stores/file.h"
 
 namespace schottky::exporter {
 namespace {
@@ -32,7 +33,7 @@ const char* describe(ValueKind values) {
 
 // Returns the contents under the prefix, which must be none or just what the manifest records.
 Contents check_contents(Store& store, const Options& options,
-                        const std::optional<Manifest>& earlier) {
+                        const std::optional<Manifest>& earlier) try {
   const auto rows = store.scan(options.prefix);
   if (!earlier) {
     if (const auto row = rows->next()) {
@@ -50,6 +51,10 @@ Contents check_contents(Store& store, const Options& options,
     throw edited(store, *earlier, found.rows);
   }
   return found;
+} catch (const DamagedLine&) {
+  // Among lines out of order, nobody can tell where a prefix ends and another owner's rows begin.
+  if (!options.is_forced || !earlier || !options.prefix.empty()) throw;
+  return earlier->contents;
 }
 
 }  // namespace

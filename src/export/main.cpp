@@ -4,6 +4,7 @@
 
 #include <csignal>
 #include <cstdio>
+#include <filesystem>
 #include <string_view>
 #include <tuple>
 
@@ -75,6 +76,8 @@ int main(int argc, char** argv) {
     return run(argc, argv);
   } catch (const Error& error) {
     return fail(error);
+  } catch (const std::filesystem::filesystem_error& error) {
+    return fail(system_failure("access", error.path1(), error.code().value()));
   } catch (const std::exception& error) {
     return fail(Error(error.what()));
   }

@@ -48,6 +48,57 @@ truncated_environment() {
 }
 check_each lmdb -- 'a truncated file is an error, not a crash' truncated_environment
 
+empty_environment() {
+  mkdir "$PLACE"
+  touch "$PLACE/data.mdb"
+  fails_with 'has an empty data.mdb.*remove it' run --scan
+  fails_with 'has an empty data.mdb.*remove it' numbers true
+}
+check_each lmdb -- 'an empty data file is named' empty_environment
+
+file_of_store() {
+  local file=CURRENT
+  [[ $STORE != lmdb ]] || file=data.mdb
+  numbers 'id < 9'
+  TARGET=$TARGET/$file fails_with "names a file.*store's directory" run --scan
+}
+check_each rocksdb lmdb -- "a store's file is not taken for its directory" file_of_store
+
+closed_directory() {
+  local stranger=()
+  numbers 'id < 9'
+  ((EUID != 0)) || stranger=(setpriv --reuid nobody --regid "$(id -g nobody)" --clear-groups)
+  chmod 755 "$WORK" "${PLACE%/*}"
+  chmod 0 "$PLACE"
+  trap 'chmod 755 "$PLACE"' EXIT
+  fails_with 'could not access ".*events/.*": Permission denied' \
+    "${stranger[@]}" schottky-export --to "$TARGET" --scan
+}
+check_each rocksdb lmdb -- 'a directory that may not be read is named' closed_directory
+
+disordered_file() {
+  numbers 'id < 9'
+  printf '00\t00\n' >>"$PLACE"
+  refused 'out of order.*--replace --force' numbers true --replace
+  numbers true --replace --force
+  same_lines "$(expected_numbers true)" "$(native rows)"
+
+  rm "$PLACE"
+  numbers 'id < 9' --prefix a
+  numbers 'id < 9' --prefix b
+  sed -i '5i 62ff\t00' "$PLACE"
+  refused 'out of order' numbers true --prefix a --replace --force
+}
+check_each file -- '--force replaces lines out of order, unless they may be shared' disordered_file
+
+user_without_password() {
+  own_valkey --user open on nopass '~*' +@all --requirepass closed
+  TARGET=valkey://open:@127.0.0.1:$PLACE numbers 'id < 9'
+  TARGET=valkey://closed:@127.0.0.1:$PLACE fails_with 'did not accept' run --scan
+  same 8 "$(TARGET=valkey://closed@127.0.0.1:$PLACE run --scan | wc -l)"
+}
+check_each valkey -- 'a user name before a colon is never sent as the password' user_without_password
+
 busy_owner() {
   local before round
   numbers 'id < 9' --prefix p

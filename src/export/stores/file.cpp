@@ -1,4 +1,6 @@
 // Sorted hex lines: in a file, which a rename replaces whole, or on standard output.
+#include "export/stores/file.h"
+
 #include <fcntl.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
@@ -78,8 +80,9 @@ class LineCursor final : public Cursor {
     key_.swap(previous_key_);
     if (!from_hex(take_until(rest, '\t'), key_) || !from_hex(rest, value_) ||
         key_ <= previous_key_) {
-      throw Error("the file has a line that is not hex or is out of order", "Export to a new file.",
-                  "The line starts with \"" + std::string(line.substr(0, 60)) + "\".");
+      throw DamagedLine("the file has a line that is not hex or is out of order",
+                        "Export to a new file, or if there is no --prefix, use --replace --force.",
+                        "The line starts with \"" + std::string(line.substr(0, 60)) + "\".");
     }
     return Row{key_, value_};
   }

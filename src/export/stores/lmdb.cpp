@@ -24,6 +24,10 @@ class LmdbStore final : public Store {
                                               MDB_NOSUBDIR | MDB_NOLOCK | MDB_NOSYNC);
     }
     if (!fs::exists(directory_ / kDataFile)) return;
+    if (fs::is_empty(directory_ / kDataFile)) {
+      throw Error(name() + " has an empty " + kDataFile,
+                  "Restore it, or remove it and export again.");
+    }
     environment_ = std::make_unique<Environment>(directory_, MDB_RDONLY);
     snapshot_ = std::make_unique<Transaction>(*environment_, MDB_RDONLY);
     seen_ = mdb_txn_id(snapshot_->get());

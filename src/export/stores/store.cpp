@@ -2,6 +2,7 @@
 #include "export/stores/store.h"
 
 #include <cctype>
+#include <filesystem>
 
 #include "export/base/text.h"
 #include "kernel/prefix.h"
@@ -52,6 +53,13 @@ void refuse_mistyped(const Target& target, const Scheme& scheme) {
   }
 }
 
+// The stores on disk that can be followed are the ones that keep a directory.
+void refuse_file_for_directory(const Target& target, const Scheme& scheme) {
+  if (!scheme.takes_path || scheme.open_live == nullptr) return;
+  if (!std::filesystem::is_regular_file(target.place())) return;
+  throw Error(scheme.name + target.place() + " names a file", "Give the store's directory.");
+}
+
 const Scheme& scheme_of(const Target& target) {
   std::string known;
   for (const Scheme& scheme : kSchemes) {
@@ -60,6 +68,7 @@ const Scheme& scheme_of(const Target& target) {
     if (target.place().empty())
       throw Error("--to " + target.url + " needs a place after the colon");
     refuse_mistyped(target, scheme);
+    refuse_file_for_directory(target, scheme);
     return scheme;
   }
   throw Error("--to names no store that this build knows",

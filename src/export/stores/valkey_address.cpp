@@ -100,7 +100,7 @@ void read_login(const std::string& login, Address& address) {
     if (address.password.empty() && password != nullptr) address.password = password;
   }
   // valkey-cli reads a lone word before the @ as the password.
-  if (address.password.empty()) address.password.swap(address.user);
+  if (colon == std::string::npos && address.password.empty()) address.password.swap(address.user);
 }
 
 // Other clients read a number in the path as the database.

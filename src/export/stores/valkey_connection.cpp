@@ -73,7 +73,7 @@ void Connection::connect(const Address& address) {
   socket_ = std::make_unique<Socket>(address);
   reader_.reset(redisReaderCreate());
   if (!reader_) throw std::bad_alloc();
-  if (!address.password.empty()) log_in(address);
+  if (!address.user.empty() || !address.password.empty()) log_in(address);
   if (address.database != "0") call({"SELECT", address.database});
 }
 
