@@ -31,18 +31,19 @@ created_exclusively() {
 }
 check_each rocksdb -- 'a database that was created with error_if_exists opens' created_exclusively
 
+without_output() { "$@" >&-; }
+
 closed_streams() {
   local export=(schottky-export --source numbers --order-by id --value id)
   "${export[@]}" --to "$TARGET" <&- >&- 2>&-
   same_lines "$(expected_numbers true)" "$(native rows)"
-  without_output() { "$@" >&-; }
   fails_with 'could not write to "standard output"' without_output run --scan 1
 }
 check_each file -- 'nothing is printed into a store if the streams are closed' closed_streams
 
 truncated_environment() {
   numbers true
-  truncate -s $(($(data_size) / 8192 * 4096)) "$PLACE/data.mdb"
+  truncate -s $((4096 * ($(data_size) / 8192))) "$PLACE/data.mdb"
   fails_with 'cut short' run --scan
   exits_with 2 numbers true --check
 }
