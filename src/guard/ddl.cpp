@@ -16,6 +16,7 @@ extern "C" {
 #include <utils/snapmgr.h>
 }
 
+#include "guard/column_change.h"
 #include "guard/type_change.h"
 #include "premises/commit.h"
 #include "premises/ledger.h"
@@ -131,6 +132,7 @@ SQL_FUNCTION(schottky_ddl_start) {
   if (!std::exchange(unchecked.listening, true)) {
     unchecked.first_command = GetCurrentCommandId(false);
   }
+  check_column_changes(reinterpret_cast<EventTriggerData*>(fcinfo->context)->parsetree);
   PG_RETURN_VOID();
 }
 

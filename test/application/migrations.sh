@@ -41,6 +41,26 @@ migrates() {
   refused 22S01 "SELECT $2_from_cursor('$token')"
 }
 
+bare_changes_point_to_the_recipe() {
+  local advice='2BP01.*index tasks_by_key.*"task_key".*replace => true'
+  refused "$advice" 'ALTER TABLE tasks ALTER id TYPE bigint'
+  refused "$advice" "ALTER TYPE state RENAME TO old_state; CREATE TYPE state AS ENUM ('new', 'busy', 'done');
+    ALTER TABLE tasks ALTER state TYPE state USING state::text::state"
+}
+
+changes_that_work_pass() {
+  local change
+  for change in 'ALTER TABLE tasks ALTER id TYPE smallint, ALTER priority TYPE bigint' \
+    'ALTER TABLE tasks ALTER id TYPE bigint, DROP state' 'ALTER TABLE IF EXISTS absent ALTER id TYPE bigint' \
+    'CREATE FUNCTION task_key(state state, id bigint) RETURNS bytea IMMUTABLE RETURN schottky_key(state, id);
+     ALTER TABLE tasks ALTER id TYPE bigint'; do
+    sql -c "BEGIN; $change; ROLLBACK"
+  done
+}
+
+check "a bare change of a column's type points to the recipe" bare_changes_point_to_the_recipe
+check "a change of type that the index survives is let through" changes_that_work_pass
+
 writing=(-f "$SCRATCH/write.sql")
 paging=(-f "$SCRATCH/page.sql")
 check "widening a field under load" migrates Widening task_key tasks_by_key "${writing[@]}" "${paging[@]}"
