@@ -54,7 +54,7 @@ using Column = RowFormat::Column;
 }
 
 // The tuple that a slot holds, unless it has none or one from before a column was added.
-const HeapTupleHeaderData* tuple_in(const TupleTableSlot* slot) {
+const HeapTupleHeaderData* tuple_in(const TupleTableSlot* slot, size_t columns) {
   const HeapTupleData* tuple = nullptr;
   if (TTS_IS_BUFFERTUPLE(slot)) {
     tuple = reinterpret_cast<const HeapTupleTableSlot*>(slot)->tuple;
@@ -63,8 +63,8 @@ const HeapTupleHeaderData* tuple_in(const TupleTableSlot* slot) {
     const auto* minimal = reinterpret_cast<const MinimalTupleTableSlot*>(slot);
     if (minimal->mintuple != nullptr) tuple = minimal->tuple;
   }
-  const bool usable = tuple != nullptr &&
-                      HeapTupleHeaderGetNatts(tuple->t_data) == slot->tts_tupleDescriptor->natts;
+  const bool usable =
+      tuple != nullptr && static_cast<size_t>(HeapTupleHeaderGetNatts(tuple->t_data)) == columns;
   return usable ? tuple->t_data : nullptr;
 }
 
@@ -156,7 +156,7 @@ const uint8_t* RowFormat::find_among_nulls(const uint8_t* body, const Column& co
 
 void RowFormat::pack(TupleTableSlot* slot, Sorter& sorter) {
   // A Sort copies a tuple whole. Having the slot take it apart would lose to that on sorted input.
-  const HeapTupleHeaderData* tuple = tuple_in(slot);
+  const HeapTupleHeaderData* tuple = tuple_in(slot, columns_.size());
   if (tuple == nullptr) return pack_values(slot, sorter);
   const uint8_t* data = reinterpret_cast<const uint8_t*>(tuple) + tuple->t_hoff;
   if ((tuple->t_infomask & HEAP_HASNULL) != 0) return pack_with_nulls(tuple->t_bits, data, sorter);
