@@ -106,7 +106,7 @@ Oid default_comparison(const TypeCacheEntry& entry) {
               ? errdetail("It is ordered by %s, for which no exact key is known.",
                           get_func_name(comparison))
               : errdetail("It has no default B-tree operator class, so ORDER BY cannot sort it."),
-          errhint("Pass a bytea token whose bytes sort in the order that you want."));
+          errhint("Pass a bytea whose bytes sort in the order that you want."));
 }
 
 // A type may borrow the operator class of another and yet allow fewer values, as pg_node_tree does.
