@@ -8,7 +8,8 @@ cluster_create pinned
 cluster_start pinned '-c autovacuum=off -c max_wal_size=8GB'
 export PGHOST=$SCRATCH/pinned
 new_database guarded
-sql -d postgres -c 'CREATE DATABASE bare'
+# Loading the library is paid once for each connection, and would dwarf the rest in runs this short.
+sql -d postgres -c 'CREATE DATABASE bare' -c "ALTER DATABASE guarded SET session_preload_libraries = 'schottky'"
 for database in guarded bare; do quietly pgbench -i -s 1 $database; done
 # Each guarded connection has encoded under a recorded premise, so every commit has one to check.
 sql -c "CREATE TYPE mood AS ENUM ('sad', 'happy')" -c "CREATE TABLE keys AS SELECT schottky_key('sad'::mood)"
