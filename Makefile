@@ -2,7 +2,7 @@ EXTENSION = schottky
 EXTVERSION := $(shell sed -n "s/^default_version = '\(.*\)'/\1/p" schottky.control)
 
 # These goals set up their own server and tools, so they must work where there is no pg_config.
-TASKS = demo test bench lint fuzz soak sanitize dist
+TASKS = demo shell test bench lint fuzz soak sanitize dist
 # These need no PostgreSQL at all.
 LIBRARY_GOALS = lib install-lib uninstall-lib clean-lib
 

@@ -1,6 +1,6 @@
 # shellcheck shell=bash
 # Whole queries with schottky.replace_sorts on, against the server's own Sort, and DuckDB's time.
-# It also writes the times to build/bench/sort.csv.
+# It also writes the times to build/bench/sort.csv, and the README's chart to build/bench/sorts.svg.
 #
 # SORT_ROWS lists the table sizes; the larger of the two takes about half an hour. SORT_SHAPES and
 # SORT_MODES pick some of the shapes in sort.sql and the modes below, and SORT_RUNS the repetitions.
@@ -70,6 +70,8 @@ for rows in ${SORT_ROWS:-1000000 10000000}; do
       END { print exp(sum / count) }' "$results")" at-least 3
   done
 done
+
+awk -v rows=1000000 -v mode=spilling -f scripts/lib/chart.awk "$results" >"${results%/*}/sorts.svg"
 
 # tps SCRIPT OPTIONS
 tps() {

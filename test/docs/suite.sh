@@ -33,6 +33,7 @@ demo_runs() {
 }
 
 for page in README.md docs/*.md; do
+  [[ $page != docs/tutorial.md ]] || continue # It has a suite of its own.
   if [[ $(blocks sql "$page") == *icu* ]] && ! server_has_icu; then
     skip "SQL in $page" "no ICU"
   elif [[ -n $(blocks sql "$page") ]]; then
