@@ -110,7 +110,8 @@ void refuse_second_encoding(const std::optional<Manifest>& earlier, const Manife
   if (key == fields.end()) return;
   throw Error("field " + std::to_string(key - fields.begin() + 1) +
                   " of --order-by is a key already, and would be encoded twice",
-              "Give it as --key EXPRESSION to export its own bytes. Keys can be joined with ||.");
+              "Order by the fields that it is made of, or give it as --key EXPRESSION to export "
+              "its own bytes. Keys can be joined with ||.");
 }
 
 Load plan_load(Store& store, const Options& options, const std::optional<Manifest>& earlier,

@@ -3,16 +3,22 @@
 
 extern "C" {
 #include <catalog/pg_type.h>
+#include <miscadmin.h>
 #include <nodes/makefuncs.h>
 #include <nodes/nodeFuncs.h>
 #include <nodes/plannodes.h>
+#include <parser/parsetree.h>
 #include <utils/builtins.h>
 #include <utils/lsyscache.h>
 #include <utils/ruleutils.h>
 }
 
+#include <string_view>
+
 #include "fields/call.h"
 #include "fields/source_query.h"
+#include "fields/stored_sql.h"
+#include "pg/compat.h"
 
 namespace schottky {
 namespace {
@@ -40,6 +46,57 @@ Datum spell_query(Query* query, Expr* key, Expr* value, std::span<const fields::
   return CStringGetTextDatum(pg_get_querydef(query, false));
 }
 
+// The expressions among whose values this one picks its own.
+List* candidates_of(Expr* value) {
+  switch (nodeTag(value)) {
+    case T_CoalesceExpr: return castNode(CoalesceExpr, value)->args;
+    case T_MinMaxExpr: return castNode(MinMaxExpr, value)->args;
+    case T_NullIfExpr: return list_copy_head(castNode(NullIfExpr, value)->args, 1);
+    case T_RelabelType: return lappend(NIL, castNode(RelabelType, value)->arg);
+    case T_CaseExpr: {
+      List* results = lappend(NIL, castNode(CaseExpr, value)->defresult);
+      for (auto* branch : pg::each<CaseWhen>(castNode(CaseExpr, value)->args)) {
+        results = lappend(results, branch->result);
+      }
+      return results;
+    }
+    case T_Aggref: {
+      const auto* call = castNode(Aggref, value);
+      const std::string_view name = get_func_name(call->aggfnoid);
+      if (call->args == NIL || (name != "min" && name != "max" && name != "any_value")) return NIL;
+      return lappend(NIL, linitial_node(TargetEntry, call->args)->expr);
+    }
+    default: return NIL;
+  }
+}
+
+// Also true of coalesce(key, ...), min(key) and the like, whose fields cannot be told.
+bool gives_key(Expr* value, const List* scopes) {
+  check_stack_depth();
+  CHECK_FOR_INTERRUPTS();
+  if (value == nullptr) return false;
+  if (!fields::visible_key(value, scopes).fields.empty()) return true;
+  if (!IsA(value, Var)) {
+    for (auto* candidate : pg::each<Expr>(candidates_of(value))) {
+      if (gives_key(candidate, scopes)) return true;
+    }
+    return false;
+  }
+
+  const auto* column = castNode(Var, value);
+  if (column->varlevelsup > 0 || column->varattno <= 0) return false;
+  const List* range_table = static_cast<fields::Scope*>(linitial(scopes))->range_table;
+  const RangeTblEntry* source = rt_fetch(column->varno, range_table);
+  if (const List* expressions = pg::computed_columns(source)) {
+    return gives_key(static_cast<Expr*>(list_nth(expressions, column->varattno - 1)), scopes);
+  }
+  const Query* query =
+      source->rtekind == RTE_RELATION ? fields::query_of_view(source->relid) : source->subquery;
+  if (query == nullptr) return false;
+  const TargetEntry* output = get_tle_by_resno(query->targetList, column->varattno);
+  return output != nullptr && gives_key(output->expr, fields::enter(query, scopes));
+}
+
 fields::KeyQuery analyze_key_arguments(FunctionCallInfo fcinfo) {
   const char* source = fields::text_argument(fcinfo, 0, "source");
   return fields::analyze_key(source, fields::text_argument(fcinfo, 1, "key"),
@@ -52,7 +109,7 @@ SQL_FUNCTION(schottky_describe) {
   const fields::SourceQuery source = fields::analyze_arguments(fcinfo);
   const List* scopes = fields::enter(source.query, NIL);
   for (fields::FieldExpr& field : source.fields) {
-    field.is_key = !fields::visible_key(field.value, scopes).fields.empty();
+    field.is_key = gives_key(field.value, scopes);
   }
   return fields::describe(source.fields);
 }

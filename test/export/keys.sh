@@ -57,6 +57,21 @@ bad_keys() {
 }
 check_each file -- 'a key is not encoded twice, and other bytes are not taken for one' bad_keys
 
+picked_keys() {
+  local choice
+  for choice in "coalesce(key, '')" "nullif(key, '')" "greatest('', key)" \
+    "CASE WHEN score > 0 THEN key ELSE '' END"; do
+    refused 'encoded twice' run --source scores --order-by "$choice"
+    refused 'encoded twice' run --source "SELECT $choice AS k FROM scores GROUP BY 1" --order-by k
+  done
+  if (($(server_major) >= 18)); then
+    sql -c 'CREATE VIEW best_keys AS SELECT min(key) AS best FROM scores'
+    refused 'encoded twice' run --source best_keys --order-by best
+  fi
+  run --source scores --order-by "CASE WHEN key > '' THEN sha256(key) END, name"
+}
+check_each file -- 'a key that an expression picks is not encoded twice either' picked_keys
+
 released_catalog() {
   sql -c 'CREATE DATABASE export_released'
   export PGDATABASE=export_released
