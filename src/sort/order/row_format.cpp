@@ -195,8 +195,10 @@ void RowFormat::pack(TupleTableSlot* slot, Sorter& sorter) {
   }
 
   uint8_t* to = sorter.add(size, true);
-  for (size_t i = 0; i < bitmap_size_; ++i) always_present_[i] &= to[i] = bitmap[i];
-  to += bitmap_size_;
+  for (size_t i = 0; i < bitmap_size_; ++i) {
+    always_present_[i] &= bitmap[i];
+    *to++ = bitmap[i];
+  }
   for (const Column& column : by_value_) {
     if (column.size == 0) continue;
     // The word that ends with the value starts in the tuple's header at worst.
@@ -226,7 +228,8 @@ void RowFormat::pack(const Datum* values, const bool* nulls, Sorter& sorter) {
       for (size_t bit = 0; bit < std::min<size_t>(8, columns_.size() - first); ++bit) {
         bits |= unsigned{!nulls[first + bit]} << bit;
       }
-      always_present_[first / 8] &= * to++ = bits;
+      always_present_[first / 8] &= bits;
+      *to++ = bits;
     }
   }
   for (const Column& column : by_value_) {

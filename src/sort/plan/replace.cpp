@@ -70,7 +70,7 @@ bool would_fail_alike(const Sort* sort) {
 // A Sort copies a tuple whole, where the node takes it apart and puts it together again. With many
 // columns that costs more than cheap comparisons do.
 bool would_be_faster(const Sort* sort) {
-  constexpr int kMostColumns = 24;
+  constexpr int kMostColumns = 16;
   if (find_weights(pg::comparison_behind(sort->sortOperators[0])) == nullptr) return false;
   return list_length(sort->plan.targetlist) <= kMostColumns || !get_typbyval(type_of_key(sort, 0));
 }
