@@ -80,8 +80,8 @@ speed() {
     stop
   done
 
-  sql -c "DO \$\$ BEGIN FOR first IN 1 .. $ROWS BY 1000 LOOP
-      UPDATE scores SET score = random() * 1e6 WHERE id BETWEEN first AND first + 999; COMMIT;
+  sql -c "DO \$\$ BEGIN FOR low IN 1 .. $ROWS BY 1000 LOOP
+      UPDATE scores SET score = random() * 1e6 WHERE id BETWEEN low AND low + 999; COMMIT;
     END LOOP; END \$\$" -c "UPDATE scores SET name = 'last' WHERE id = 0" -c 'VACUUM scores'
   started=$EPOCHREALTIME
   subscriber -c 'ALTER SUBSCRIPTION peer ENABLE'
