@@ -15,6 +15,10 @@ constexpr auto kSyncInterval = 1s;  // DDL alone sends nothing, so this is also 
 constexpr auto kPositionInterval = 200ms;  // While only other tables are written.
 constexpr std::string_view kUnfitTable = "55000";
 
+struct TooManyChanges : NeedsExport {
+  TooManyChanges() : NeedsExport("that is quicker than to apply so many changes") {}
+};
+
 std::string short_hash(std::initializer_list<std::string> parts) {
   Sha256 hash;
   for (const std::string& part : parts) hash.add(part).add({"\0", 1});
@@ -121,6 +125,12 @@ void Follower::run() {
       follow(*open_live(options_.target, {options_.prefix, manifest_.values != ValueKind::kNone}));
     } catch (const NeedsExport& reason) {
       history_.report.say(std::string("exporting afresh: ") + reason.what());
+      // The server takes longer to send the rest than to export, and a new slot starts after it.
+      if (dynamic_cast<const TooManyChanges*>(&reason) != nullptr &&
+          Catalog(server_).can_make_slot_promptly()) {
+        history_.is_stream_broken = true;
+        return;
+      }
     }
     export_afresh();
   }
@@ -261,9 +271,7 @@ std::size_t Follower::step(LiveExport& store) try {
     if (!stream_->read(kTick)) stream_->ask();
     store.keep_alive();
   }
-  if (backlog_.lacks_changes(moment.snapshot)) {
-    throw NeedsExport("that is quicker than to apply so many changes");
-  }
+  if (backlog_.lacks_changes(moment.snapshot)) throw TooManyChanges();
   const StepLimits limits = store.limits();
   Changes changes = source_->read_changes(backlog_, moment.snapshot, limits.rows, limits.bytes);
   source_->confirm_shape();

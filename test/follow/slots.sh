@@ -32,6 +32,29 @@ named_slot() {
 }
 check_on "$ALL" 'a named slot resumes, and a lost one is made anew' named_slot
 
+large_backlog() {
+  local many='INSERT INTO scores SELECT max + i, i FROM generate_series(1, 25000) AS i,
+    (SELECT max(id) FROM scores) AS last'
+  follow "${BOARD[@]}" --slot board
+  sql -c "$many"
+  mirrors board
+  wait_until has_started_since 1
+
+  # An open transaction would hold up a new slot, so the old one has to serve.
+  sql -c "BEGIN; UPDATE scores SET score = 1 WHERE id = 1; PREPARE TRANSACTION 'open'"
+  sql -c "$many"
+  mirrors board
+  sql -c "COMMIT PREPARED 'open'"
+  mirrors board
+  same 2 "$(times_logged '^exporting afresh')"
+  same 3 "$(times_logged ^exported)"
+  stop
+  wait_until slot_is 'NOT active'
+  schottky-export --slot board --drop-slot
+  leaves_nothing
+}
+check_on "$ALL" 'a large backlog is skipped, even beside an open transaction' large_backlog
+
 # For two of an idle follower's rounds. The server itself writes now and then, so it may take tries.
 wal_stands_still() {
   local position

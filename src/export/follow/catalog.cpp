@@ -93,12 +93,16 @@ void Catalog::drop_publication(const std::string& publication) {
   server_.write("DROP PUBLICATION " + server_.identifier(publication));
 }
 
-void Catalog::require_free_slots(int count) {
+bool Catalog::has_free_slots(int count) {
   const Result enough = query(
       "SELECT current_setting('max_replication_slots')::int - count(*) >= $1 "
       "FROM pg_replication_slots",
       {std::to_string(count)});
-  if (enough.text() == "t") return;
+  return enough.text() == "t";
+}
+
+void Catalog::require_free_slots(int count) {
+  if (has_free_slots(count)) return;
   throw Outage(
       "the server has too few free replication slots: " + std::to_string(count) + " needed",
       "Drop a slot that is no longer used, or raise max_replication_slots.");
@@ -130,6 +134,15 @@ void Catalog::copy_slot(const std::string& from, const std::string& to) {
 bool Catalog::drop_slot(const std::string& slot) {
   return query(std::string("SELECT pg_drop_replication_slot(slot_name)") + kOurSlot, {slot})
              .rows() > 0;
+}
+
+bool Catalog::can_make_slot_promptly() {
+  constexpr std::chrono::milliseconds kShortTransaction{100};
+  if (!has_free_slots(1)) return false;
+  const Result writers = query(kWriters, {std::nullopt});
+  if (!writers.field(0, 0)) return true;
+  std::this_thread::sleep_for(kShortTransaction);
+  return !query(kWriters, {writers.text()}).field(0, 0);
 }
 
 void Catalog::await_writers(const std::function<void()>& pulse) {

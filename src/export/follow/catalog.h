@@ -41,7 +41,11 @@ class Catalog {
   // every transaction that is writing now has ended, and calls `pulse` meanwhile.
   void await_writers(const std::function<void()>& pulse);
 
+  // Whether one more slot is free, and no long transaction would hold its making up.
+  bool can_make_slot_promptly();
+
  private:
+  bool has_free_slots(int count);
   Result query(const std::string& sql, const Server::Parameters& parameters = {});
 
   Server& server_;

@@ -5,9 +5,10 @@
 namespace schottky::exporter {
 namespace {
 
-// Nothing is read while an export is made. The kernel notices if we have gone.
+// Nothing is read while an export is made. The kernel notices if we have gone. A timeout of 0
+// would keep the sender off its fast path, and cost it a system call for each change.
 constexpr const char* kStreamSettings = R"(
-SET LOCAL wal_sender_timeout = 0;
+SET LOCAL wal_sender_timeout = '24d';
 SET LOCAL idle_session_timeout = 0;
 SET LOCAL tcp_keepalives_idle = 30;
 SET LOCAL tcp_keepalives_interval = 10;
