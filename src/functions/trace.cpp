@@ -41,8 +41,8 @@ RangeTblEntry* source_of(const Query* query) { return rt_fetch(sole_source(query
 bool is_column(const RangeTblEntry* source, AttrNumber column, const char* name) {
   if (source->rtekind == RTE_RELATION) return get_attnum(source->relid, name) == column;
   const Expr* value = get_tle_by_resno(source->subquery->targetList, column)->expr;
-  return IsA(value, Var) && castNode(Var, value)->varattno > 0 &&
-         is_column(source_of(source->subquery), castNode(Var, value)->varattno, name);
+  return IsA(value, Var) && castNode(Var, pg::node(value))->varattno > 0 &&
+         is_column(source_of(source->subquery), castNode(Var, pg::node(value))->varattno, name);
 }
 
 // A view must show the column itself, since its user may have no right to read the table.
