@@ -97,7 +97,7 @@ class Array final : public Codec {
 class OidVector final : public Codec {
   void encode(Writer& out, Datum value) override {
     const auto* vector = reinterpret_cast<oidvector*>(PG_DETOAST_DATUM(value));
-    // A cast from oid[] can make one that is not.
+    // A cast from oid[] can make an oidvector with NULLs or another shape, which has no key.
     if (vector->ndim != 1 || vector->dataoffset != 0) return out.fail("an oidvector is malformed");
     kind::OidVector::write(out, {vector->values, static_cast<size_t>(vector->dim1)});
   }

@@ -101,7 +101,7 @@ bytea* KeyCodec::encode_by_codecs(const NullableDatum* values, bytea* begun) {
   }
   if (out.fault() != nullptr) refuse_value(out.fault());
 
-  // It rises at once and falls slowly, so that keys of mixed lengths seldom need to grow.
+  // The estimate rises at once and falls slowly, so that keys of mixed lengths seldom need to grow.
   const Buffer written = out.written();
   expected_size_ =
       std::clamp(written.size(), expected_size_ - expected_size_ / 16, kMaxExpectedSize);
@@ -112,7 +112,7 @@ bytea* KeyCodec::encode_by_codecs(const NullableDatum* values, bytea* begun) {
 
 void KeyCodec::decode(ByteView key, Datum* values, bool* nulls) const {
   simd::prefetch_start(key.data(), key.data() + key.size());
-  // Nothing grows when it is unescaped.
+  // Unescaping only shrinks bytes, so scratch space of the key's size is enough.
   std::array<uint8_t, 1024> small;
   const bool is_large = key.size() > small.size();
   const Buffer scratch =

@@ -94,7 +94,8 @@ const Family* find_family(Oid comparison) {
 
 Oid default_comparison(const TypeCacheEntry& entry) {
   if (OidIsValid(entry.cmp_proc) || !OidIsValid(entry.btree_opf)) return entry.cmp_proc;
-  // A container of something unsortable. Going on lets the error name that something.
+  // It is an array, range or record of a type that cannot be sorted. Going on lets the error name
+  // that type.
   return get_opfamily_proc(entry.btree_opf, entry.btree_opintype, entry.btree_opintype,
                            BTORDER_PROC);
 }
@@ -110,7 +111,8 @@ Oid default_comparison(const TypeCacheEntry& entry) {
 }
 
 // A type may borrow the operator class of another and yet allow fewer values, as pg_node_tree does.
-// Bytes from outside are only turned into one whose rules the codec knows.
+// Decoding could then make a value that the type forbids, so it is left to types whose rules we
+// know.
 bool has_known_rules(const TypeCacheEntry& entry) {
   const Oid type = entry.type_id;
   const Oid lender = entry.btree_opintype;

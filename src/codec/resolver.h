@@ -64,7 +64,8 @@ class Resolver {
   bool met_unknown_columns_ = false;
 };
 
-// Raises an error for a width domain in a place where no declaration holds it to its width.
+// Raises an error for a domain such as schottky_uint1_t where no declaration fixes the type. An
+// expression such as coalesce() would turn it into bigint, and silently give a wider field.
 void refuse_unpinned_width(Oid type);
 
 }  // namespace schottky::codec

@@ -40,7 +40,7 @@ class TsVector final : public Codec {
   Datum decode(Reader& in) override {
     TSVector vector = nullptr;
     in.escaped([&] {
-      // No lexeme takes more than twice as much room stored as in the key.
+      // A stored lexeme takes at most twice its room in the key, so a larger size is forged.
       const size_t size = read_count(in);
       const size_t count = read_count(in);
       in.require(size / 2 <= in.remaining() && count <= size / sizeof(WordEntry) &&

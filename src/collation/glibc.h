@@ -97,7 +97,7 @@ class GlibcCollator {
     void operator()(locale_t locale) const { freelocale(locale); }
   };
 
-  // Each level, contractions, and the strings on which strcoll slips in a backward run.
+  // Probes for each level, for contractions, and for strcoll's bugs in backward runs.
   static constexpr auto kAsciiProbes = std::to_array<std::string_view>(
       {"",     " ",    "-",    "_",     "$",       "0",       "9",   "a",   "A",    "b",
        "B",    "z",    "Z",    "aa",    "aA",      "Aa",      "ab",  "a b", "a-b",  "ab-",
@@ -108,7 +108,7 @@ class GlibcCollator {
       {// Expansions and contractions.
        "é", "e\u0301", "É", "cote", "coté", "côte", "côté", "ss", "ß", "å", "l·l", "и\u0306", "й",
        "เก", "ก\u0e48",
-       // Slips in backward runs.
+       // Probes for strcoll's bugs in backward runs: see GlibcWalk::read_backward.
        "\u030a\u030aa", "\u030aa\u030a", "h\u301fи", "hИ", "東\u0301\u03001", "東\u0300\u03011",
        // Characters that may lack some weights, or all.
        "あ", "ア", "東京", "東a", "a東", "한", "🙂"});

@@ -15,8 +15,8 @@
 
 namespace schottky::collation::detail {
 
-// In plain text each character is an element with at most one weight per level, and whether that
-// weight is as predicted depends on the character alone.
+// Text is plain if each character stands alone, with at most one weight at each level, and if the
+// character by itself tells whether that weight is as predicted (see GlibcLevel).
 class GlibcAscii {
  public:
   void load(const GlibcWalk& walk) {
@@ -103,7 +103,8 @@ class GlibcAscii {
         if (!weights.empty()) return kNotPlain;
         const bool positional = tables.positional(index);
         if (positional && level.uses_prediction(lead) != (first.weighted != 0)) return kNotPlain;
-        // Punctuation is below whichever letter is predicted, as it is below no prediction.
+        // Punctuation weighs less than any letter, so it sorts below the prediction, whatever that
+        // is.
         const uint8_t predicted = positional ? level.predict(first.code) : level.common();
         step = {lead, 1, lead != predicted, lead > predicted};
         if (lead > predicted) step.code += level.code().runs().shift();
@@ -132,7 +133,8 @@ class GlibcAscii {
     return false;
   }
 
-  // The weights that are last but one in a backward run which does not end the text.
+  // How many weights strcoll skips: one for each run of backward characters that is two or more
+  // long and does not end the text.
   size_t count_lost(Bytes text, size_t level) const {
     constexpr uint32_t kLost = kBackwardWeight << 4 | kBackward << 2;
     size_t lost = 0;
@@ -174,7 +176,8 @@ class GlibcAscii {
     return end + 1;
   }
 
-  // Lists them a block at a time, which takes no branch, then visits them. Counts all the weights.
+  // Visits the weights that are not as predicted, and counts all weights. It first lists a block's
+  // exceptions, which needs no branch for each character.
   template <class Visit>
   size_t for_each_surprise(Bytes text, size_t level, Visit visit) const {
     size_t before_block = 0;

@@ -90,9 +90,10 @@ class Number {
   }
 };
 
-// The codes for a run of weights that were as predicted, which are added to the lead of the run's
-// first weight. A longer run sorts later if something lower follows, and earlier if something
-// higher does. A full run says neither.
+// The codes for a run of weights that were as predicted. Each is added to the lead byte of the
+// run's first weight. A longer run must sort later if a lower weight follows it, and earlier if a
+// higher one does, so each length has two codes. A run of the greatest length has one, and may go
+// on.
 struct Runs {
   uint32_t longest = 0;
 
@@ -102,7 +103,8 @@ struct Runs {
   uint32_t full() const { return 2 * longest; }
   uint32_t full_length() const { return longest + 1; }
 
-  // They take the place of the predicted weight, and push the leads above it up by this much.
+  // Run codes take the predicted weight's place among the lead bytes, so higher leads move up by
+  // this much.
   uint32_t shift() const { return 3 * longest; }
 };
 

@@ -12,22 +12,27 @@
 
 namespace schottky::collation::detail {
 
-// The characters whose weights get one-byte codes.
+// Anchors are the characters whose weights get one-byte codes: those of printable ASCII.
 constexpr bool is_anchor(uint8_t byte) {
   return (byte >= ' ' && byte <= '~') || byte == '\t' || byte == '\n' || byte == '\r';
 }
 
-// Two keys only reach a later level if their first levels are equal, so a prediction may draw on
-// the first level and leave the order as it is.
+// glibc compares text level by level: letters, then accents, then case, then punctuation. Weights
+// after the first level are mostly what one would guess. So a key predicts each of them, and writes
+// only the length of each run of right guesses, and the weights that differ.
+//
+// Two keys reach a later level only if their first levels are equal. A prediction may therefore
+// draw on the first level without changing their order.
 class GlibcLevel {
  public:
-  // An element's weights, where they come to some common ones and then at most one code.
+  // An element's weights at this level, coded ahead of time. That is possible if they are `common`
+  // copies of the predicted weight, followed by at most one other.
   struct Ready {
     uint32_t bytes = 0;
     uint8_t size = 0;
     uint8_t common = 0;
     bool known = false;
-    // It only lengthens a run, whichever way it is read.
+    // All its weights are as predicted, so it makes no difference whether they are read backwards.
     bool only_counts = false;
 
     Code code() const { return {bytes, size}; }
@@ -60,8 +65,8 @@ class GlibcLevel {
   // An ordinary level expects the weight of 'a' throughout.
   uint8_t common() const { return common_; }
 
-  // A positional level expects the anchor that has the next first-level weight. Only a letter or
-  // digit uses that prediction up: punctuation, which has no first-level weight, lies below them.
+  // A positional level predicts the weight of the letter or digit that comes next in the first
+  // level. Punctuation has no first-level weight, so it leaves that prediction for the next letter.
   uint8_t predict(uint8_t first_level_lead) const { return by_first_level_[first_level_lead]; }
   bool uses_prediction(uint8_t lead) const { return lead >= least_letter_; }
 

@@ -29,7 +29,7 @@ class GlibcMemo {
   static constexpr uint32_t irregular(size_t level) { return 1U << level; }
   static constexpr uint32_t kMatches = 1U << GlibcTables::kMaxLevels;
 
-  // As it is made, it knows nothing. That one stands for the elements that find the memo full.
+  // A default entry knows nothing. Entry 0 is one, for the elements that are not in the memo.
   struct Entry {
     uint32_t traits = UINT32_MAX;
     uint32_t commons = 0;  // the most common weights that it has at any level
@@ -100,7 +100,8 @@ class GlibcMemo {
       if (tables_->positional(index)) {
         regular = index + 1 == levels_.size() && ready.size > 0 &&
                   level.uses_prediction(ready.code().lead()) == weighted;
-        // Punctuation is below whichever letter is predicted, as it is below no prediction.
+        // Punctuation weighs less than any letter, so it sorts below the prediction, whatever that
+        // is.
         const uint8_t predicted = level.predict(weighted ? first.code().lead() : kEndOfLevel);
         entry.last_level = Outcome::of(ready.code(), predicted, level.code().runs());
         if (entry.last_level.surprise == 0) entry.traits |= kMatches;

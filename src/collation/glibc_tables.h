@@ -140,7 +140,8 @@ class GlibcTables {
   static constexpr uint8_t kPosition = 4;
   static constexpr size_t kMaxRuleSets = 64;
 
-  // One way to go on from a first byte: a byte string, or a range of them. The last is empty.
+  // glibc lists, for each first byte, the byte strings or ranges of them that may follow it. This
+  // is one entry of such a list. An empty one ends the list.
   struct Record {
     const uint8_t* start;
 
@@ -169,9 +170,9 @@ class GlibcTables {
     }
   };
 
-  // Our own second step after glibc's table of first bytes, and like it: by second byte, an element
-  // or minus the offset of the first record that can match. A flag above the rule set tells whether
-  // the element includes that byte.
+  // Searching those lists is slow, so we add a table by second byte. An entry is an element, or
+  // minus the offset of the first record that can match. kTakesBoth marks an element that includes
+  // the second byte.
   using Pairs = std::array<int32_t, 256>;
   static constexpr int32_t kTakesBoth = kMaxRuleSets << 24;
 
@@ -187,7 +188,7 @@ class GlibcTables {
     const auto item = [locale](nl_item name) {
       return reinterpret_cast<const uint8_t*>(nl_langinfo_l(name, locale));
     };
-    // The count shares a union with the pointer.
+    // nl_langinfo_l returns this number in the bits of its pointer.
     const uint8_t* count = item(_NL_COLLATE_NRULES);
     std::memcpy(&levels_, static_cast<const void*>(&count), sizeof levels_);
     if (levels_ == 0) return Refusal::kNone;

@@ -196,9 +196,10 @@ class GlibcWalk {
     return writer.finish();
   }
 
-  // Visits the backward run around `inside` as strcoll does, and returns the run's last index.
-  // strcoll slips twice: it loses the last element but one unless the run ends the text, and reads
-  // those before it too early by as many places as there are weightless elements before the run.
+  // Some levels compare runs of elements from last to first. This visits the run around `inside` as
+  // strcoll does, and returns the run's last index. It copies two bugs of strcoll's. Unless the run
+  // ends the text, its last element but one is skipped. And the elements before that are read from
+  // too early a place, by as many places as there are weightless elements just before the run.
   template <class Visit>
   size_t read_backward(Elements elements, size_t inside, size_t level, Visit visit) const {
     const auto backward = [&](size_t i) { return tables_.backward(elements[i], level); };

@@ -48,7 +48,7 @@ Refusal check_probes(std::span<const std::string_view> texts, MakeKey make_key, 
   std::sort(sorted.begin(), sorted.begin() + count,
             [](const Probe* a, const Probe* b) { return std::is_lt(a->order(*b, true)); });
 
-  // Neighbours alone would do if the comparison were known to be transitive.
+  // Every pair is checked, since the comparison may not be transitive.
   for (size_t stride = 1; stride < count; stride *= 8) {
     for (size_t i = stride; i < count; ++i) {
       const Probe& low = *sorted[i - stride];

@@ -1,4 +1,4 @@
-// schottky_verify: runs the native ORDER BY and holds each row's key against its neighbour's.
+// schottky_verify: runs the native ORDER BY, and compares each row's key with the one before it.
 #include "functions/verify_subject.h"
 
 extern "C" {

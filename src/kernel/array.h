@@ -46,7 +46,7 @@ template <class WriteElements>
 void write_array(Writer& out, const ArrayShape& shape, WriteElements write_elements) {
   const int32_t count = shape.count();
   if (count < 0) return out.fail(kInvalidShape);
-  const auto write_dimensions = [&] [[gnu::always_inline]] (const ArrayShape& known) {
+  const auto write_dimensions = [&](const ArrayShape& known) __attribute__((always_inline)) {
     write<kind::Int32>(out, known.rank);
     for (int32_t i = 0; i < known.rank; ++i) write<kind::Int32>(out, known.lengths[i]);
     for (int32_t i = 0; i < known.rank; ++i) write<kind::Int32>(out, known.lower_bounds[i]);

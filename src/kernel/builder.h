@@ -22,8 +22,9 @@ size_t field_size(const typename K::Value& value) {
 // The part of the buffer after key() is working space; nothing beyond the buffer is touched.
 //
 //   Builder builder(buffer);
-//   builder.add<kind::Int64>(42, Order::kAscNullsLast).add<kind::String>("Ada",
-//   Order::kDescNullsFirst); if (builder.ok()) store.put(builder.key(), value);
+//   builder.add<kind::Int64>(42, Order::kAscNullsLast);
+//   builder.add<kind::String>("Ada", Order::kDescNullsFirst);
+//   if (builder.ok()) store.put(builder.key(), value);
 class Builder {
  public:
   explicit Builder(Buffer buffer)

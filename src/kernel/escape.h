@@ -37,9 +37,9 @@ alignas(16) inline constexpr auto kShuffles = [] {
   for (size_t marked = 0; marked < table.size(); ++marked) {
     table[marked].fill(kNoLane);
     size_t next = 0;
-    for (uint8_t lane = 0; lane < kBytes; ++lane) {
+    for (size_t lane = 0; lane < kBytes; ++lane) {
       const size_t width = (marked >> lane & 1) != 0 ? kMarkedWidth : 1;
-      if (width > 0) table[marked][next] = lane;
+      if (width > 0) table[marked][next] = static_cast<uint8_t>(lane);
       next += width;
     }
   }
@@ -101,7 +101,7 @@ struct Escape {
     const uint8_t* const floor = from;
     prefetch_start(from, end);
 
-    const auto expand_next = [&] [[gnu::always_inline]] (ptrdiff_t overlap) {
+    const auto expand_next = [&](ptrdiff_t overlap) __attribute__((always_inline)) {
       const uint32_t zeros = matches<Isa>(from - overlap, 0);
       const auto size =
           static_cast<ptrdiff_t>(kWidth - overlap + depth * std::popcount(zeros >> overlap));

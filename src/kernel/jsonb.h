@@ -82,7 +82,7 @@ class DocumentReader {
     return in_.until(0);
   }
 
-  // Nested containers must not each claim the same bytes, or memory would grow with their square.
+  // A forged count in each of many nested containers could otherwise ask for quadratic memory.
   uint32_t claim_members() {
     const uint32_t count = read_count(in_);
     in_.require(count <= unclaimed_, kCountTooLarge);

@@ -10,7 +10,8 @@
 
 namespace schottky {
 
-// Nothing that is out of line sees `this`, so where a writer is local it stays in registers.
+// No function that is not inlined gets `this`, so the compiler can keep a local writer in
+// registers.
 class Writer {
  public:
   // Returns a buffer of at least `needed` bytes that starts with the contents of `buffer`.

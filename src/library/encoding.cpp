@@ -51,8 +51,8 @@ bool convert(const char* from, const char* to, std::string_view text, std::strin
 bool is_long_utf8(ByteView text) {
   for (size_t at = 0; at < text.size();) {
     UChar32 character = 0;
-    U8_NEXT(text, at, text.size(),
-            character);  // NOLINT(bugprone-inc-dec-in-conditions): ICU's macro
+    // NOLINTNEXTLINE(bugprone-inc-dec-in-conditions): in ICU's macro
+    U8_NEXT(text, at, text.size(), character);
     if (character <= 0) return false;
   }
   return true;

@@ -123,7 +123,7 @@ ByteView KeyCodec::encode(Values values, Workspace& work) const {
 [[gnu::flatten]] KeyCodec::Values KeyCodec::decode(ByteView bytes, Workspace& work,
                                                    Extent extent) const {
   const Descriptor& key = *descriptor_;
-  // Nothing grows when it is unescaped.
+  // Unescaping only shrinks bytes, so scratch space of the key's size is enough.
   if (work.scratch_.size() < bytes.size()) grow(work.scratch_, 2 * bytes.size());
   if (work.values_.size() < key.fields.size()) grow(work.values_, key.fields.size());
   Value* const values = work.values_.data();

@@ -17,7 +17,7 @@ std::string_view server_lower(std::string_view text) {
   return str_tolower(text.data(), text.size(), DEFAULT_COLLATION_OID);
 }
 
-// It does not in Turkish.
+// Whether A to Z become a to z. In Turkish, I does not.
 bool ascii_folds_plainly() {
   static std::optional<bool> plainly;
   if (!plainly) {
@@ -33,7 +33,7 @@ struct FoldAscii {
     using Vector = typename Isa::Vector;
     using Signed = decltype(Vector{} == 0);
     Signed plain = ~Signed{};
-    const auto fold_vector = [&] [[gnu::always_inline]] (size_t at) {
+    const auto fold_vector = [&](size_t at) __attribute__((always_inline)) {
       Vector lanes;
       simd::load(lanes, from + at);
       plain &= Signed(lanes) > 0;

@@ -69,7 +69,9 @@ void note_temporary_relations(Use& use, Writes& writes) {
 
 // Another transaction has changed the premise, or is about to, and knew nothing of our keys.
 void give_way(Use& use, bool announced_in_time) {
-  // Where there was a record, whoever made the change has been told about earlier keys.
+  // A key that was folded into a plan is stored with no call that we could notice. If the type had
+  // a record, the change needed schottky_release or a dropped dependent, which answers for earlier
+  // keys.
   const bool may_have_stored_folded_key =
       use.premise.is_type() && (use.folded || !use.was_recorded) && !announced_in_time;
   if (!use.transaction.encoded && !may_have_stored_folded_key) return;
