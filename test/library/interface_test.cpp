@@ -318,18 +318,18 @@ TEST(Interface, BoundsHaveDefaultsAndAlwaysAStop) {
 
 TEST(Interface, ThreadsShareACodecButNotTheirErrors) {
   const Codec codec(descriptor({container("array", kInt), collated("text")}));
-  std::vector<std::jthread> threads(4);
-  for (int id = 0; std::jthread& thread : threads) {
-    thread = std::jthread([&codec, id = std::to_string(id++)] {
-      const std::string fields = R"({"a": [)" + id + R"(], "b": ")" + id + "\"}";
-      const std::string word = "x" + id;
-      const std::string wrong = R"([[")" + word + R"("]])";
-      for (int round = 0; round < 2000; ++round) {
-        ASSERT_EQ(codec.decode(codec.encode(fields)), fields);
-        ASSERT_TRUE(fails(codec.encode(wrong), SCHOTTKY_BAD_VALUE, word));
-      }
-    });
-  }
+  const auto work = [&codec](const std::string& id) {
+    const std::string fields = R"({"a": [)" + id + R"(], "b": ")" + id + "\"}";
+    const std::string word = "x" + id;
+    const std::string wrong = R"([[")" + word + R"("]])";
+    for (int round = 0; round < 2000; ++round) {
+      ASSERT_EQ(codec.decode(codec.encode(fields)), fields);
+      ASSERT_TRUE(fails(codec.encode(wrong), SCHOTTKY_BAD_VALUE, word));
+    }
+  };
+  std::array<std::jthread, 4> threads;
+  for (int id = 0; std::jthread& thread : threads)
+    thread = std::jthread(work, std::to_string(id++));
 }
 
 }  // namespace
