@@ -5,11 +5,15 @@ source test/lib.sh
 # in_shell: runs its input under `make shell`, which sets up a server of its own.
 in_shell() { { echo 'set -e' && cat; } | env -u SCRATCH -u SERVER_BIN make -s shell; }
 
-# What the reader types into psql becomes its input, up to the \q.
+# What the reader types into psql becomes its input, up to the \q. A busy machine may need more than
+# the reader's two seconds.
 tutorial_works() {
   local output line count=0
+  local wait_for_ada='for _ in {1..120}; do schottky-export --to lmdb:board --scan --json --limit 1 |'
+  wait_for_ada+=' grep -q Ada \&\& break; sleep 1; done'
   output=$(blocks '\(sh\|sql\)' docs/tutorial.md |
-    sed -e '/^make shell$/d' -e "s/^psql\$/psql -v ON_ERROR_STOP=1 <<'\\\\q'/" | in_shell)
+    sed -e '/^make shell$/d' -e "s/^sleep 2\$/$wait_for_ada/" \
+      -e "s/^psql\$/psql -v ON_ERROR_STOP=1 <<'\\\\q'/" | in_shell)
   echo "$output"
   while IFS= read -r line; do
     [[ $output == *"$line"* ]] || same "$line" 'nothing like it'
