@@ -65,7 +65,7 @@ bool give_same_bytes(FieldExpr left, FieldExpr right) {
 const char* remedy(const FieldSpec& given, const FieldSpec& wanted) {
   if (given.type == wanted.type && given.collation == wanted.collation &&
       given.order == wanted.order) {
-    return "Give the columns of both rows the same types and collations";
+    return "Cast each column to the type and collation that it has on the other side,";
   }
   const char* value = "value";
   const std::optional<size_t> width = pg::width_of(wanted.type);

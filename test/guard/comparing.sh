@@ -27,7 +27,7 @@ key IN (item_key(1), schottky_key(42))|value::bigint
 (key, 1) > (schottky_key(42), 1)|value::bigint
 key IS DISTINCT FROM (SELECT schottky_key(42))|value::bigint
 schottky_key(42) IN (SELECT key FROM shown)|value::bigint
-schottky_key(ROW(id)) = schottky_key(ROW(42))|columns of both rows
+schottky_key(ROW(id)) = schottky_key(ROW(42))|Cast each column
 CASES
 
 comparable() { same 1 "$(sql -c "SELECT count(*) FROM items WHERE $1")"; }
