@@ -46,6 +46,26 @@ Datum spell_query(Query* query, Expr* key, Expr* value, std::span<const fields::
   return CStringGetTextDatum(pg_get_querydef(query, false));
 }
 
+// Whether an aggregate or window function returns its first argument, as one of the rows has it.
+bool picks_from_rows(Oid function) {
+  constexpr std::string_view kNames[] = {"min",  "max",         "any_value",  "lag",
+                                         "lead", "first_value", "last_value", "nth_value"};
+  return std::ranges::count(kNames, std::string_view(get_func_name(function))) > 0;
+}
+
+// The query of a view, subquery or CTE, or null. Drops the scopes that it cannot see.
+const Query* query_behind(const RangeTblEntry* source, const List*& scopes) {
+  if (source->rtekind == RTE_RELATION) return fields::query_of_view(source->relid);
+  if (source->rtekind != RTE_CTE) return source->subquery;
+  scopes = list_copy_tail(scopes, static_cast<int>(source->ctelevelsup));
+  if (scopes == NIL || source->self_reference) return nullptr;
+  const List* ctes = static_cast<fields::Scope*>(linitial(scopes))->ctes;
+  for (auto* cte : pg::each<CommonTableExpr>(ctes)) {
+    if (std::strcmp(cte->ctename, source->ctename) == 0) return castNode(Query, cte->ctequery);
+  }
+  return nullptr;
+}
+
 // The expressions among whose values this one picks its own.
 List* candidates_of(Expr* value) {
   switch (nodeTag(value)) {
@@ -62,9 +82,12 @@ List* candidates_of(Expr* value) {
     }
     case T_Aggref: {
       const auto* call = castNode(Aggref, value);
-      const std::string_view name = get_func_name(call->aggfnoid);
-      if (call->args == NIL || (name != "min" && name != "max" && name != "any_value")) return NIL;
+      if (call->args == NIL || !picks_from_rows(call->aggfnoid)) return NIL;
       return lappend(NIL, linitial_node(TargetEntry, call->args)->expr);
+    }
+    case T_WindowFunc: {
+      const auto* call = castNode(WindowFunc, value);
+      return picks_from_rows(call->winfnoid) ? list_copy_head(call->args, 1) : NIL;
     }
     default: return NIL;
   }
@@ -90,9 +113,8 @@ bool gives_key(Expr* value, const List* scopes) {
   if (const List* expressions = pg::computed_columns(source)) {
     return gives_key(static_cast<Expr*>(list_nth(expressions, column->varattno - 1)), scopes);
   }
-  const Query* query =
-      source->rtekind == RTE_RELATION ? fields::query_of_view(source->relid) : source->subquery;
-  if (query == nullptr) return false;
+  const Query* query = query_behind(source, scopes);
+  if (query == nullptr || query->commandType != CMD_SELECT) return false;
   const TargetEntry* output = get_tle_by_resno(query->targetList, column->varattno);
   return output != nullptr && gives_key(output->expr, fields::enter(query, scopes));
 }

@@ -64,6 +64,10 @@ picked_keys() {
     refused 'encoded twice' run --source scores --order-by "$choice"
     refused 'encoded twice' run --source "SELECT $choice AS k FROM scores GROUP BY 1" --order-by k
   done
+  for choice in "coalesce(key, '')" 'first_value(key) OVER ()' 'lag(key) OVER (ORDER BY name)'; do
+    refused 'encoded twice' run --order-by k \
+      --source "WITH chosen AS (SELECT $choice AS k FROM scores) SELECT * FROM (TABLE chosen) AS c"
+  done
   if (($(server_major) >= 18)); then
     sql -c 'CREATE VIEW best_keys AS SELECT min(key) AS best FROM scores'
     refused 'encoded twice' run --source best_keys --order-by best
