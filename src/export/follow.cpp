@@ -46,7 +46,7 @@ void drop_publication(Options& options, const History& history) try {
   const bool is_needed = options.slot.empty()
                              ? catalog.has_slot_like(history.name + "_", history.slot_stem())
                              : catalog.has_slot(options.slot);
-  if (!is_needed || history.is_table_unfit) catalog.drop_publication(history.name);
+  if (!is_needed || catalog.fails_writes(history.name)) catalog.drop_publication(history.name);
 } catch (const Error& error) {
   history.report.say("could not drop publication " + history.name + ": " + error.what());
 }

@@ -13,7 +13,10 @@ using namespace std::chrono_literals;
 constexpr auto kTick = 100ms;
 constexpr auto kSyncInterval = 1s;  // DDL alone sends nothing, so this is also when we look for it.
 constexpr auto kPositionInterval = 200ms;  // While only other tables are written.
-constexpr std::string_view kUnfitTable = "55000";
+
+// We may hold one partition's lock while we wait for another's. If the application takes them in
+// the other order, we must let go before the server calls it a deadlock and fails the application.
+constexpr const char* kShortLockWaits = "SET LOCAL lock_timeout = '500ms'";
 
 struct TooManyChanges : NeedsExport {
   TooManyChanges() : NeedsExport("that is quicker than to apply so many changes") {}
@@ -36,10 +39,21 @@ Follower::Follower(Options& options, History& history)
   catch_interrupts();
   server_.require_updated_extension("--follow");
   Catalog(server_).check_settings();
+  if (history.is_set_up) yield_to_application();
   stream_ = std::make_unique<Stream>(options.login);
   examine();
   provide_publication();
   following().shape = source_->watch(publication_);
+  server_.keep_settings(kShortLockWaits);
+}
+
+// This comes first, since the store may be away for long.
+void Follower::yield_to_application() {
+  server_.keep_settings(kShortLockWaits);
+  Catalog catalog(server_);
+  if (options_.publication.empty() && catalog.fails_writes(history_.name)) {
+    catalog.drop_publication(history_.name);
+  }
 }
 
 void Follower::examine() {
@@ -76,12 +90,7 @@ void Follower::examine() {
   } else {
     check_mode(*store, earlier_, manifest_, options_.mode);
   }
-  try {
-    source_ = std::make_unique<TracedSource>(server_, source.select(), manifest_, options_.prefix);
-  } catch (const ServerError& error) {
-    history_.is_table_unfit = error.sqlstate == kUnfitTable;
-    throw;
-  }
+  source_ = std::make_unique<TracedSource>(server_, source.select(), manifest_, options_.prefix);
 }
 
 void Follower::provide_publication() {
@@ -102,7 +111,12 @@ void Follower::provide_publication() {
         "publication \"" + publication_ + "\" does not exist, or lacks changes to the table",
         "It must publish insert, update and delete for all partitions, with no row filter.");
   }
-  catalog.publish(publication_, source_->table());
+  try {
+    catalog.publish(publication_, source_->table());
+  } catch (const ServerError&) {
+    // The same command on another machine may have just made it.
+    if (!catalog.publishes(publication_, source_->table(), source_->leaves())) throw;
+  }
 }
 
 void Follower::run() {
@@ -142,13 +156,14 @@ bool Follower::can_resume() {
     return false;
   }
   const Following& stored = *earlier_->following;
+  const Contents& contents = earlier_->contents;
   if (stored.slot != options_.slot || stored.timeline != following().timeline ||
       stored.shape != following().shape ||
       !Catalog(server_).slot_reaches(stored.slot, stored.position)) {
     return false;
   }
   following().position = stored.position;
-  manifest_.contents = earlier_->contents;
+  manifest_.contents = contents;
   backlog_.size_for(manifest_.contents.rows);
   return true;
 }
@@ -234,6 +249,7 @@ void Follower::catch_up(LiveExport& staged) try {
   constexpr std::size_t kFewRows = 500;
   for (int i = 0; i < kMaxSteps && step(staged) > kFewRows; ++i) continue;
 } catch (const NeedsExport&) {
+  server_.roll_back();
   return;  // The rows are those of a snapshot, and the next step will meet the same trouble.
 }
 
@@ -274,8 +290,7 @@ std::size_t Follower::step(LiveExport& store) try {
   if (backlog_.lacks_changes(moment.snapshot)) throw TooManyChanges();
   const StepLimits limits = store.limits();
   Changes changes = source_->read_changes(backlog_, moment.snapshot, limits.rows, limits.bytes);
-  source_->confirm_shape();
-  server_.commit();
+  source_->end_step();
 
   const std::size_t changed = changes.size();
   const auto committed_at = backlog_.first_commit_time(moment.snapshot);
@@ -296,7 +311,9 @@ std::size_t Follower::step(LiveExport& store) try {
     history_.report.count_step(changed, std::chrono::system_clock::now() - *committed_at);
   return changed;
 } catch (const ServerError& error) {
-  if (error.is_outage()) throw;
+  if (error.is_outage() && !error.is_lock_timeout()) throw;
+  server_.roll_back();
+  if (error.is_lock_timeout()) return 0;
   throw NeedsExport(error.what());
 }
 

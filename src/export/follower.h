@@ -26,7 +26,6 @@ struct History {
   bool is_set_up = false;         // From here on, an outage is waited out.
   bool has_written = false;       // From here on, --replace has done its job.
   bool is_stream_broken = false;  // The named slot must be made anew.
-  bool is_table_unfit = false;    // A publication may now fail its writes.
   Report report;
 };
 
@@ -44,6 +43,7 @@ class Follower {
  private:
   using Clock = std::chrono::steady_clock;
 
+  void yield_to_application();
   void examine();
   void provide_publication();
   bool can_resume();

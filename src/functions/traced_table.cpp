@@ -5,9 +5,13 @@ extern "C" {
 #include <catalog/pg_inherits.h>
 #include <catalog/pg_type.h>
 #include <common/hashfn.h>
+#include <miscadmin.h>
 #include <nodes/nodeFuncs.h>
 #include <parser/parsetree.h>
+#include <utils/builtins.h>
 #include <utils/catcache.h>
+#include <utils/fmgroids.h>
+#include <utils/guc.h>
 #include <utils/lsyscache.h>
 #include <utils/regproc.h>
 }
@@ -26,6 +30,12 @@ class Shape {
   void add_text(const char* text) {
     hash_ = hash_bytes_extended(reinterpret_cast<const unsigned char*>(text),
                                 static_cast<int>(strlen(text)), hash_);
+  }
+
+  void add_setting(const char* name) {
+    const char* value = GetConfigOptionByName(name, nullptr, true);
+    add_number(value != nullptr ? 1 : 0);
+    if (value != nullptr) add_text(value);
   }
 
   void add_object(SysCacheIdentifier cache, Oid object) {
@@ -124,7 +134,28 @@ void check_clauses(const Query* query) {
   if (source->tablesample != nullptr) refuse("TABLESAMPLE");
 }
 
-bool reads_clock(const SQLValueFunction* function) { return function->type != NAMEOID; }
+// A restart, or a reload of the configuration, can change what a query learns from its session.
+void check_session_value(const SQLValueFunction* function, Shape& shape) {
+  if (function->type != NAMEOID) refuse("the current date or time");
+  shape.add_text(GetUserNameFromId(GetUserId(), false));
+  shape.add_text(GetUserNameFromId(GetSessionUserId(), false));
+  shape.add_setting("search_path");
+}
+
+void check_setting(const FuncExpr* call, Shape& shape) {
+  if (call->funcid != F_CURRENT_SETTING_TEXT && call->funcid != F_CURRENT_SETTING_TEXT_BOOL) return;
+  if (!IsA(linitial(call->args), Const) || linitial_node(Const, call->args)->constisnull) {
+    refuse("a computed name of a setting", "Give current_setting a constant.");
+  }
+  shape.add_setting(TextDatumGetCString(linitial_node(Const, call->args)->constvalue));
+}
+
+// Whether an expression's type can be one that neither its operands nor the table have.
+bool can_bring_type(const Node* node) {
+  constexpr NodeTag kTags[] = {T_Const,       T_FuncExpr,        T_OpExpr,      T_RowExpr,
+                               T_CoerceViaIO, T_ArrayCoerceExpr, T_RelabelType, T_CoerceToDomain};
+  return std::ranges::count(kTags, nodeTag(node)) > 0;
+}
 
 bool check_node(Node* node, void* shape) {
   if (node == nullptr) return false;
@@ -133,14 +164,15 @@ bool check_node(Node* node, void* shape) {
     return query_tree_walker(castNode(Query, node), pg::walker(check_node), shape, 0);
   }
   if (IsA(node, SubLink)) refuse("a subquery in an expression");
-  if (IsA(node, SQLValueFunction) && reads_clock(castNode(SQLValueFunction, node))) {
-    refuse("the current date or time");
+  if (IsA(node, SQLValueFunction)) {
+    check_session_value(castNode(SQLValueFunction, node), *static_cast<Shape*>(shape));
   }
+  if (IsA(node, FuncExpr)) check_setting(castNode(FuncExpr, node), *static_cast<Shape*>(shape));
   if (IsA(node, Var) && castNode(Var, node)->varattno < 0 &&
       castNode(Var, node)->varattno != TableOidAttributeNumber) {
     refuse("a system column");
   }
-  if (IsA(node, Const)) static_cast<Shape*>(shape)->add_type(castNode(Const, node)->consttype);
+  if (can_bring_type(node)) static_cast<Shape*>(shape)->add_type(exprType(node));
   check_functions_in_node(node, check_function, shape);
   return expression_tree_walker(node, pg::walker(check_node), shape);
 }
@@ -213,6 +245,9 @@ TracedTable trace_table(Query* expanded) {
   Shape shape;
   check_node(pg::node(expanded), &shape);
   shape.add_text(nodeToString(expanded));
+  // These say how a cast reads text as a date or time.
+  shape.add_setting("DateStyle");
+  shape.add_setting("timezone_abbreviations");
 
   const RangeTblEntry* source = rt_fetch(sole_source(expanded), expanded->rtable);
   while (source->rtekind == RTE_SUBQUERY) {

@@ -112,6 +112,7 @@ pooled() {
   before=$(sql -c "$settings")
   numbers 'id < 9'
   same 8 "$(run --scan | wc -l)"
+  fails_with 'connection pooler' schottky-export --follow --to "lmdb:$WORK/pooled" --source numbers --order-by id
   same "$before" "$(sql -c "$settings")"
 
   # This takes two connections, so look at both.

@@ -131,6 +131,39 @@ SQL
 }
 check_on lmdb 'any primary key will do, even one that the source leaves out' odd_identities
 
+loose() { rows_of 'schottky_key(n)' 'to_jsonb(loose)' 'FROM loose ORDER BY n'; }
+
+loose_equality() {
+  sql -c "CREATE DATABASE latin ENCODING 'LATIN1' LOCALE 'C' TEMPLATE template0"
+  local -x PGDATABASE=latin PGCLIENTENCODING=UTF8
+  sql <<'SQL'
+CREATE EXTENSION schottky;
+CREATE EXTENSION citext;
+CREATE COLLATION blind (provider = icu, locale = 'und-u-ks-level1', deterministic = false);
+CREATE TABLE loose (a citext, b text COLLATE blind, c float4, d bytea, e interval, f bit(2), n int,
+                    PRIMARY KEY (a, b, c, d, e, f));
+INSERT INTO loose SELECT 'aé', 'é', 0, int4send(i), '1 day', '10', i FROM generate_series(1, 9) AS i;
+ALTER DATABASE latin SET bytea_output = escape;
+ALTER DATABASE latin SET IntervalStyle = sql_standard;
+ALTER DATABASE latin SET standard_conforming_strings = off;
+ALTER DATABASE latin SET default_transaction_isolation = serializable;
+ALTER DATABASE latin SET default_transaction_read_only = on;
+ALTER DATABASE latin SET idle_session_timeout = 800;
+SQL
+  follow --source loose --order-by n --value 'to_jsonb(loose)'
+  local -x PGOPTIONS='-c default_transaction_read_only=off -c bytea_output=hex -c IntervalStyle=postgres'
+  local change
+  for change in "a = 'Aé'" "b = 'E'" "c = '-0'" "e = '24:00'" 'n = -n'; do
+    sql -c "UPDATE loose SET $change WHERE n % 2 = 0"
+    mirrors loose
+  done
+  sql -c 'DELETE FROM loose WHERE n < 0'
+  mirrors loose
+  same 1 "$(times_logged ^exported)"
+  stop
+}
+check_on lmdb 'primary keys that are equal but spelled anew, in LATIN1 and under odd settings' loose_equality
+
 ready_keys() {
   sql -c 'ALTER TABLE scores REPLICA IDENTITY FULL,
     ADD key bytea GENERATED ALWAYS AS (schottky_key(schottky_desc(score), id)) STORED'

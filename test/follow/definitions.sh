@@ -34,6 +34,25 @@ SQL
 }
 check_on lmdb 'DDL on the table, its types and its publication' table_ddl
 
+by_tier() { rows_of 'schottky_key(tier(score), id)' 'tier(score)' 'FROM scores ORDER BY tier(score), id'; }
+
+computed_enum() {
+  local options=(--source scores --order-by 'tier(score), id' --value 'tier(score)' --slot board)
+  sql <<'SQL'
+CREATE TYPE tier AS ENUM ('low', 'high');
+CREATE FUNCTION tier(score int) RETURNS tier IMMUTABLE
+  RETURN CASE WHEN score > 100 THEN 'high'::tier ELSE 'low' END;
+SQL
+  follow "${options[@]}"
+  sql -c "ALTER TYPE tier ADD VALUE 'none' BEFORE 'low'"
+  ends_with 'another fingerprint'
+  fails_with 'another fingerprint' run --follow "${options[@]}"
+  follow "${options[@]}" --replace
+  mirrors by_tier
+  stop
+}
+check_on lmdb 'a change to an enum that only a function returns' computed_enum
+
 partition_ddl() {
   sql <<'SQL'
 ALTER TABLE scores RENAME TO low;
@@ -59,9 +78,63 @@ lost_key() {
   follow "${BOARD[@]}" --slot board
   sql -c 'ALTER TABLE scores DROP CONSTRAINT scores_pkey'
   ends_with 'has no primary key'
-  sql -c 'UPDATE scores SET score = 1'
+  sql -c 'UPDATE scores SET score = 1' -c 'ALTER TABLE scores ADD PRIMARY KEY (id)'
+
+  # A table that is only locked keeps its publication, and does not hold up the follower's end.
+  follow "${BOARD[@]}" --slot board
+  sql -c "BEGIN; LOCK scores; PREPARE TRANSACTION 'locked'"
+  kill -TERM "$FOLLOWER"
+  wait_until has_ended
+  sql -c "COMMIT PREPARED 'locked'"
+  same 1 "$(count_in pg_publication)"
+
+  follow "${BOARD[@]}" --slot board
+  sql -c 'ALTER TABLE scores DROP id'
+  ends_with '"id" does not exist'
+  sql -c 'UPDATE scores SET score = 2'
 }
 check_on lmdb 'a table that loses its primary key is no longer published' lost_key
+
+# The follower locks the view and then the table, and the migration does the reverse.
+migration() {
+  sql -c 'CREATE VIEW board AS TABLE scores'
+  follow --source board --order-by 'score DESC, id' --value 'to_jsonb(board)'
+  sql <<'SQL'
+BEGIN;
+LOCK scores;
+DO $$ BEGIN
+  WHILE NOT EXISTS (SELECT FROM pg_locks WHERE NOT granted) LOOP PERFORM pg_sleep(0.01); END LOOP;
+END $$;
+SELECT pg_sleep(1.2); -- Past a waiter's only check for a deadlock.
+LOCK board;
+UPDATE scores SET score = id;
+COMMIT;
+SQL
+  mirrors board
+  same 1 "$(times_logged ^exported)"
+  stop
+}
+check_on lmdb 'it yields to a transaction that takes its locks in another order' migration
+
+session_values() {
+  local options=(--order-by 'score DESC, id' --value 'to_jsonb(source)' --slot board)
+  local by_setting=(--source "SELECT * FROM scores WHERE id % 2 = current_setting('app.tenant')::int")
+  PGOPTIONS='-c app.tenant=0' follow "${options[@]}" "${by_setting[@]}"
+  stop
+  PGOPTIONS='-c app.tenant=1' follow "${options[@]}" "${by_setting[@]}"
+  mirrors board 'id % 2 = 1'
+  stop
+
+  local by_role=(--source 'SELECT * FROM postgres.scores WHERE id < length(current_user)')
+  sql -c 'CREATE ROLE three SUPERUSER LOGIN'
+  local -x PGOPTIONS='-c search_path=postgres,public'
+  follow "${options[@]}" "${by_role[@]}" --replace
+  stop
+  follow "${options[@]}" "${by_role[@]}" -U three
+  mirrors board 'id < 5'
+  stop
+}
+check_on lmdb 'a restart under another setting or role does not mix their rows' session_values
 
 seen_by_reader() {
   PGUSER=reader rows_of 'schottky_key(id)' 'shout(name)' 'FROM named ORDER BY id'

@@ -60,10 +60,17 @@ board() {
     "FROM scores WHERE ${1:-true} ORDER BY score DESC, id"
 }
 
+# A read-only RocksDB can fail to open, or miss rows, while the follower replaces its files.
+read_undisturbed() {
+  local files=("$PLACE"/*)
+  native rows >"$WORK/rows" && [[ ${files[*]} == "$(echo "$PLACE"/*)" ]]
+}
+
 # mirrors COMMAND...: once caught up, the store has just the rows that the command prints.
 mirrors() {
   catch_up
-  diff <("$@") <(native rows)
+  wait_until read_undisturbed
+  diff <("$@") "$WORK/rows"
 }
 
 count_in() { sql -c "SELECT count(*) FROM $1"; }

@@ -31,6 +31,7 @@ with TABLESAMPLE|SELECT * FROM scores TABLESAMPLE SYSTEM (50)
 with a system column|SELECT ctid AS id FROM scores
 with the current date|SELECT * FROM scores WHERE current_date > '2000-01-01'
 such as 'now'|SELECT * FROM scores WHERE timestamptz 'now' > '2000-01-01'
+computed name of a setting|SELECT * FROM scores WHERE current_setting(name) > name
 call of random|SELECT * FROM scores WHERE random() < 0.5
 call of age|SELECT * FROM scores WHERE age(to_timestamp(id)) > '1 day'
 call of best.*IMMUTABLE|SELECT * FROM scores WHERE score = best()

@@ -32,6 +32,43 @@ named_slot() {
 }
 check_on "$ALL" 'a named slot resumes, and a lost one is made anew' named_slot
 
+restored_server() {
+  follow "${BOARD[@]}" --slot board
+  cluster_stop publisher
+  cp -a "$PGHOST" "$WORK/backup"
+  cluster_start publisher
+  sql -c 'CREATE TABLE other AS SELECT generate_series(1, 10000)' -c 'DELETE FROM scores WHERE id > 9'
+  mirrors board
+  stop
+  cluster_stop publisher
+  rm -r "$PGHOST"
+  mv "$WORK/backup" "$PGHOST"
+  cluster_start publisher
+  follow "${BOARD[@]}" --slot board
+  mirrors board
+  stop
+}
+check_on lmdb 'a store that is ahead of a restored server is exported afresh' restored_server
+
+# As on two machines, one command follows into two stores, and both make the same publication.
+twins() {
+  local twin followers=()
+  sql -c "BEGIN; LOCK scores IN SHARE MODE; PREPARE TRANSACTION 'gate'"
+  for twin in a b; do
+    mkdir "$WORK/$twin"
+    env -C "$WORK/$twin" schottky-export --to lmdb:board --follow "${BOARD[@]}" 2>>"$LOG" &
+    followers+=($!)
+  done
+  wait_until is_true '(SELECT count(*) FROM pg_locks WHERE NOT granted) = 2'
+  sql -c "COMMIT PREPARED 'gate'"
+  for FOLLOWER in "${followers[@]}"; do wait_until has_started_since 1; done
+  sql -c 'UPDATE scores SET score = id'
+  for twin in a b; do PLACE=$WORK/$twin/board mirrors board; done
+  for FOLLOWER in "${followers[@]}"; do stop; done
+  leaves_nothing
+}
+check_on lmdb 'two followers that start at once share a publication' twins
+
 large_backlog() {
   local many='INSERT INTO scores SELECT max + i, i FROM generate_series(1, 25000) AS i,
     (SELECT max(id) FROM scores) AS last'

@@ -40,14 +40,15 @@ void Backlog::begin(Transaction transaction) {
 
 void Backlog::add(std::string_view identity) {
   if (!open_ || open_->is_too_large) return;
-  open_->identities += identity;
-  ++open_->changes;
+  Transaction& transaction = *open_;
+  transaction.identities += identity;
+  ++transaction.changes;
   bytes_ += identity.size();
   if (++changes_ <= max_changes_ && bytes_ <= kMaxBytes) return;
-  release(*open_);
-  std::string().swap(open_->identities);
-  open_->changes = 0;
-  open_->is_too_large = true;
+  release(transaction);
+  std::string().swap(transaction.identities);
+  transaction.changes = 0;
+  transaction.is_too_large = true;
   ++too_large_;
 }
 

@@ -24,6 +24,22 @@ SELECT FROM pg_publication
 WHERE pubname = $1 AND pubinsert AND pubupdate AND pubdelete
   AND ($2::oid NOT IN (TABLE lacking) OR NOT $3::oid[] && ARRAY(TABLE lacking)))";
 
+// What makes PostgreSQL refuse to update a published table. Its functions for this would wait for
+// the table's lock.
+constexpr const char* kFailsWrites = R"(
+WITH RECURSIVE published (relation) AS (
+  SELECT prrelid FROM pg_publication_rel JOIN pg_publication AS p ON p.oid = prpubid
+  WHERE pubname = $1
+  UNION
+  SELECT oid FROM published JOIN pg_inherits ON inhparent = relation JOIN pg_class ON oid = inhrelid
+  WHERE relispartition
+)
+SELECT FROM published JOIN pg_class ON oid = relation
+WHERE relkind = 'r' AND CASE WHEN relreplident = 'f'
+  THEN EXISTS (SELECT FROM pg_attribute WHERE attrelid = relation AND attgenerated = 'v')
+  ELSE NOT EXISTS (SELECT FROM pg_index WHERE indrelid = relation AND indimmediate
+    AND CASE relreplident WHEN 'd' THEN indisprimary WHEN 'i' THEN indisreplident END) END)";
+
 constexpr const char* kOurSlot =
     " FROM pg_replication_slots WHERE slot_name = $1 AND plugin = 'pgoutput' "
     "AND database = current_database()";
@@ -45,7 +61,12 @@ Result Catalog::query(const std::string& sql, const Server::Parameters& paramete
 void Catalog::check_settings() {
   const Result settings = query(
       "SELECT pg_is_in_recovery(), current_setting('wal_level'), "
-      "current_setting('synchronous_standby_names')");
+      "current_setting('synchronous_standby_names'), pg_backend_pid()");
+  // A pooler makes a process ID up. It would pass our settings and statements on to others.
+  if (settings.text(0, 3) != std::to_string(server_.backend_pid())) {
+    throw Error("--follow cannot work through a connection pooler",
+                "Connect to PostgreSQL's own host and port.");
+  }
   if (settings.text(0, 0) == "t") {
     throw Outage("the server is a standby, and only a primary can be followed",
                  "Connect to the primary, as with target_session_attrs=primary.");
@@ -77,8 +98,8 @@ void Catalog::publish(const std::string& publication, std::uint32_t table) try {
   if (server_.version() >= kPublishesGeneratedColumns) {
     create += " WITH (publish_generated_columns = stored)";
   }
-  drop_publication(publication);
-  server_.write(create);
+  server_.write(has_publication(publication) ? drop_statement(publication) + "; " + create
+                                             : create);
 } catch (ServerError& error) {
   if (error.sqlstate == kInsufficientPrivilege) {
     error.hint =
@@ -89,8 +110,19 @@ void Catalog::publish(const std::string& publication, std::uint32_t table) try {
 }
 
 void Catalog::drop_publication(const std::string& publication) {
-  if (query("SELECT FROM pg_publication WHERE pubname = $1", {publication}).rows() == 0) return;
-  server_.write("DROP PUBLICATION " + server_.identifier(publication));
+  if (has_publication(publication)) server_.write(drop_statement(publication));
+}
+
+bool Catalog::fails_writes(const std::string& publication) {
+  return query(kFailsWrites, {publication}).rows() > 0;
+}
+
+bool Catalog::has_publication(const std::string& publication) {
+  return query("SELECT FROM pg_publication WHERE pubname = $1", {publication}).rows() > 0;
+}
+
+std::string Catalog::drop_statement(const std::string& publication) const {
+  return "DROP PUBLICATION " + server_.identifier(publication);
 }
 
 bool Catalog::has_free_slots(int count) {
@@ -122,7 +154,8 @@ bool Catalog::has_slot_like(const std::string& start, const std::string& but_not
 
 bool Catalog::slot_reaches(const std::string& slot, Lsn position) {
   return query(std::string("SELECT") + kOurSlot +
-                   " AND wal_status <> 'lost' AND confirmed_flush_lsn <= $2",
+                   " AND wal_status <> 'lost' "
+                   "AND $2::pg_lsn BETWEEN confirmed_flush_lsn AND pg_current_wal_insert_lsn()",
                {slot, format_lsn(position)})
              .rows() > 0;
 }

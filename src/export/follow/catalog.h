@@ -24,13 +24,17 @@ class Catalog {
   void publish(const std::string& publication, std::uint32_t table);
   void drop_publication(const std::string& publication);
 
+  // Whether one of its tables has lost its replica identity.
+  bool fails_writes(const std::string& publication);
+
   void require_free_slots(int count);
   bool has_slot(const std::string& slot);
 
   // Whether a slot's name starts with `start`, and not with `but_not`.
   bool has_slot_like(const std::string& start, const std::string& but_not);
 
-  // Whether the slot still has all commits from `position` on.
+  // Whether the slot still has all commits from `position` on. A server that was put back to a
+  // copy of its files may not have come that far.
   bool slot_reaches(const std::string& slot, Lsn position);
   void copy_slot(const std::string& from, const std::string& to);
 
@@ -45,6 +49,8 @@ class Catalog {
   bool can_make_slot_promptly();
 
  private:
+  bool has_publication(const std::string& publication);
+  std::string drop_statement(const std::string& publication) const;
   bool has_free_slots(int count);
   Result query(const std::string& sql, const Server::Parameters& parameters = {});
 

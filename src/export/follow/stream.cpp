@@ -10,15 +10,10 @@ namespace {
 constexpr const char* kStreamSettings = R"(
 SET LOCAL wal_sender_timeout = '24d';
 SET LOCAL idle_session_timeout = 0;
+SET LOCAL lock_timeout = 0;
 SET LOCAL tcp_keepalives_idle = 30;
 SET LOCAL tcp_keepalives_interval = 10;
-SET LOCAL tcp_keepalives_count = 6;)";
-
-// No pooler passes a replication connection on, so its settings may outlast their transaction.
-constexpr const char* kKeepSettings = R"(;
-SELECT pg_catalog.set_config(name, setting, false) FROM pg_catalog.pg_settings
-WHERE source OPERATOR(pg_catalog.=) 'session' AND name OPERATOR(pg_catalog.!~) '^transaction_[ird]';
-COMMIT)";
+SET LOCAL tcp_keepalives_count = 6)";
 
 }  // namespace
 
@@ -32,7 +27,7 @@ Stream::Stream(Login login) {
         "replicate, as after ALTER ROLE ... REPLICATION.";
     throw;
   }
-  server_->run(std::string(kStreamSettings) + kKeepSettings);
+  server_->keep_settings(kStreamSettings);
   const Result identity = server_->run("IDENTIFY_SYSTEM");
   system_ = identity.text(0, 0);
   timeline_ = identity.text(0, 1);
@@ -50,7 +45,7 @@ void Stream::start(const std::string& slot, const std::string& publication,
                    const std::string& settings, Lsn position, PgOutput output) {
   output_.emplace(std::move(output));
   received_ = position;
-  server_->run("BEGIN; " + settings + kKeepSettings);
+  server_->keep_settings(settings);
   server_->run("START_REPLICATION SLOT " + server_->identifier(slot) + " LOGICAL " +
                format_lsn(position) + " (proto_version '1', publication_names " +
                server_->literal(server_->identifier(publication)) + ")");

@@ -9,14 +9,14 @@ namespace {
 constexpr std::size_t kHashedSize = SHA256_DIGEST_LENGTH;
 
 // Any change to a publication writes one of these catalog rows anew.
-constexpr const char* kPublicationShape = R"((
+constexpr const char* kPublicationShape = R"(
 SELECT pg_catalog.md5(pg_catalog.concat(p.oid, p.xmin,
   ARRAY(SELECT xmin FROM pg_catalog.pg_publication_rel
         WHERE prpubid OPERATOR(pg_catalog.=) p.oid ORDER BY oid),
   ARRAY(SELECT xmin FROM pg_catalog.pg_publication_namespace
         WHERE pnpubid OPERATOR(pg_catalog.=) p.oid ORDER BY oid),
   pg_catalog.current_setting('synchronous_standby_names') OPERATOR(pg_catalog.~) '[*]'))
-FROM pg_catalog.pg_publication AS p WHERE pubname OPERATOR(pg_catalog.=) $2))";
+FROM pg_catalog.pg_publication AS p WHERE pubname OPERATOR(pg_catalog.=) )";
 
 std::string identity_column(std::size_t index) { return "identity_" + std::to_string(index + 1); }
 
@@ -40,6 +40,8 @@ class TextArray {
  private:
   std::string elements_;
 };
+
+NeedsExport null_field() { return NeedsExport("a row's key or value is NULL"); }
 
 Outage redefined() {
   return Outage("the source or its publication has been redefined or truncated");
@@ -84,37 +86,55 @@ TracedSource::TracedSource(Server& server, std::string select, const Manifest& m
 }
 
 std::string TracedSource::watch(const std::string& publication) {
-  publication_ = publication;
-  begin_step();
-  shape_ = read_shape();
-  server_.commit();
+  prepare(publication);
+  shape_ = read_shape("EXECUTE shape");
   if (!shape_.starts_with(traced_shape_ + "/")) throw redefined();
   return shape_;
 }
 
-void TracedSource::confirm_shape() {
-  if (read_shape() != shape_) throw redefined();
+// To plan a small step would take longer than to run it.
+void TracedSource::prepare(const std::string& publication) {
+  server_.keep_settings(settings_ +
+                        "; SET LOCAL plan_cache_mode = force_generic_plan"
+                        "; SET LOCAL idle_session_timeout = 0");
+  server_.query(
+      "PREPARE moment AS SELECT pg_catalog.pg_current_snapshot(), flushed, next_record, " +
+      std::string(kExportTime) + " FROM " + server_.extension("schottky_flush_wal") + "()");
+  server_.query("PREPARE shape AS SELECT shape, (" + std::string(kPublicationShape) +
+                server_.literal(publication) + ") FROM " + server_.extension("schottky_trace") +
+                "(" + server_.literal(select_) + ")");
+  const std::string arrays = joined(identity_.size(), [](std::size_t i) {
+    return "pg_catalog.unnest($" + std::to_string(i + 1) + "::pg_catalog.text[])";
+  });
+  server_.query("PREPARE changes AS " + select_rows(packed_identity_) + " JOIN ROWS FROM (" +
+                arrays + ") AS wanted (" + joined(identity_.size(), identity_column) + ") ON " +
+                match_);
 }
 
-std::string TracedSource::read_shape() try {
-  const Result shape = server_.query("SELECT shape, " + std::string(kPublicationShape) + " FROM " +
-                                         server_.extension("schottky_trace") + "($1)",
-                                     {select_, publication_});
+void TracedSource::confirm_shape() {
+  if (read_shape("EXECUTE shape") != shape_) throw redefined();
+}
+
+void TracedSource::end_step() {
+  if (read_shape("EXECUTE shape; COMMIT") != shape_) throw redefined();
+}
+
+std::string TracedSource::read_shape(const std::string& statements) try {
+  const Result shape = server_.run(statements);
   return shape.text(0, 0) + "/" + shape.text(0, 1);
 } catch (const ServerError& error) {
   if (error.is_outage()) throw;
   throw redefined();
 }
 
+Moment TracedSource::moment() { return read_moment("EXECUTE moment"); }
+
 Moment TracedSource::begin_step() {
-  server_.begin(Isolation::kRepeatableRead, settings_);
-  return moment();
+  return read_moment("BEGIN READ ONLY, ISOLATION LEVEL REPEATABLE READ; EXECUTE moment");
 }
 
-Moment TracedSource::moment() {
-  const Result now = server_.run("SELECT pg_catalog.pg_current_snapshot(), flushed, next_record, " +
-                                 std::string(kExportTime) + " FROM " +
-                                 server_.extension("schottky_flush_wal") + "()");
+Moment TracedSource::read_moment(const std::string& statements) {
+  const Result now = server_.run(statements);
   return {Visibility(now.text(0, 0)), parse_lsn(now.text(0, 1)), parse_lsn(now.text(0, 2)),
           now.text(0, 3)};
 }
@@ -136,23 +156,22 @@ Changes TracedSource::read_changes(const Backlog& backlog, const Visibility& sna
   }
   if (changes.empty()) return changes;
 
-  const std::string arrays = joined(wanted.size(), [&](std::size_t i) {
-    return "pg_catalog.unnest(" + server_.literal(wanted[i].text()) + "::pg_catalog.text[])";
+  Server::Parameters arrays;
+  for (const TextArray& column : wanted) arrays.emplace_back(column.text());
+  std::size_t bytes = 0;
+  bool has_null = false;
+  server_.execute("changes", arrays, [&](const Result& found) {
+    const Field key = found.field(0, 1);
+    const Field value = has_values_ ? found.field(0, 2) : "";
+    has_null |= !key || !value;
+    if (!key || !value || bytes > max_bytes) return;
+    bytes += prefix_.size() + key->size() + value->size();
+    // Equal identities can be spelled differently, as 1.0 and 1.00. The row has its own spelling.
+    changes[stored_identity(found.field(0, 0).value_or(""))] =
+        OwnedRow{std::string(prefix_).append(*key), std::string(*value)};
   });
-  copy_.start(select_rows(packed_identity_) + " JOIN ROWS FROM (" + arrays + ") AS wanted (" +
-              joined(wanted.size(), identity_column) + ") ON " + match_);
-  try {
-    for (std::size_t bytes = 0; copy_.next_row();) {
-      // Equal identities can be spelled differently, as 1.0 and 1.00. The row has its own spelling.
-      OwnedRow& row = changes[stored_identity(copy_.take_field().value_or(""))].emplace();
-      read_row(row);
-      bytes += row.key.size() + row.value.size();
-      if (bytes > max_bytes) throw NeedsExport("the changed rows are larger than one step takes");
-    }
-  } catch (const NeedsExport&) {
-    server_.cancel_copy();
-    throw;
-  }
+  if (has_null) throw null_field();
+  if (bytes > max_bytes) throw NeedsExport("the changed rows are larger than one step takes");
   return changes;
 }
 
@@ -162,24 +181,18 @@ void TracedSource::read_all(const std::function<void(std::string_view, const Row
                           packed_identity_ + " ELSE pg_catalog.sha256(" + packed_identity_ +
                           ") END") +
               " ORDER BY 1");
-  for (OwnedRow row; copy_.next_row();) {
+  for (std::string prefixed = prefix_; copy_.next_row(); prefixed.resize(prefix_.size())) {
     const std::string_view identity = copy_.take_field().value_or("");
-    read_row(row);
-    visit(identity, {row.key, row.value});
+    const Field key = copy_.take_field();
+    const Field value = has_values_ ? copy_.take_field() : "";
+    if (!key || !value) throw null_field();
+    visit(identity, {prefixed.append(*key), *value});
   }
 }
 
 std::string TracedSource::select_rows(const std::string& identity) const {
   return "SELECT " + identity + (has_values_ ? ", traced.key, traced.value" : ", traced.key") +
          " FROM (" + traced_ + ") AS traced";
-}
-
-void TracedSource::read_row(OwnedRow& row) {
-  const auto key = copy_.take_field();
-  const auto value = has_values_ ? copy_.take_field() : "";
-  if (!key || !value) throw NeedsExport("a row's key or value is NULL");
-  row.key.assign(prefix_).append(*key);
-  row.value = *value;
 }
 
 }  // namespace schottky::exporter

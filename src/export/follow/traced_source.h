@@ -50,9 +50,12 @@ class TracedSource {
   // read by, so this is to be called after reading.
   void confirm_shape();
 
-  // Of the present transaction, or of a new one.
+  // Of the present transaction.
   Moment moment();
+
+  // A step is a transaction, which confirms the shape as it ends.
   Moment begin_step();
+  void end_step();
 
   // The rows that the due transactions have changed. Throws NeedsExport past either limit.
   Changes read_changes(const Backlog& backlog, const Visibility& snapshot, std::size_t max_rows,
@@ -62,9 +65,12 @@ class TracedSource {
   void read_all(const std::function<void(std::string_view, const Row&)>& visit);
 
  private:
-  std::string read_shape();
+  using Field = std::optional<std::string_view>;
+
+  void prepare(const std::string& publication);
+  Moment read_moment(const std::string& statements);
+  std::string read_shape(const std::string& statements);
   std::string select_rows(const std::string& identity) const;
-  void read_row(OwnedRow& row);
 
   Server& server_;
   BinaryCopy copy_;
@@ -80,7 +86,6 @@ class TracedSource {
   std::string match_;
   std::string packed_identity_;  // SQL for those columns in the form of Transaction::identities.
 
-  std::string publication_;
   std::string traced_shape_;
   std::string shape_;
 };

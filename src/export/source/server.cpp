@@ -31,6 +31,18 @@ SET LOCAL bytea_output = hex;
 SET LOCAL xmlbinary = base64;
 SET LOCAL quote_all_identifiers = off)";
 
+constexpr const char* kKeepSettings = R"(
+SELECT pg_catalog.set_config(name, setting, false) FROM pg_catalog.pg_settings
+WHERE source OPERATOR(pg_catalog.=) 'session' AND name OPERATOR(pg_catalog.!~) '^transaction_[ird]';
+COMMIT)";
+
+std::vector<const char*> pointers_to(const Server::Parameters& parameters) {
+  std::vector<const char*> values;
+  values.reserve(parameters.size());
+  for (const auto& value : parameters) values.push_back(value ? value->c_str() : nullptr);
+  return values;
+}
+
 std::string trimmed(std::string message) {
   while (message.ends_with('\n')) message.pop_back();
   return message;
@@ -110,15 +122,35 @@ void Server::begin(Isolation isolation, const std::string& settings) {
       kSettings + ";" + settings);
 }
 
+void Server::roll_back() {
+  if (PQtransactionStatus(connection_.get()) != PQTRANS_IDLE) run("ROLLBACK");
+}
+
+void Server::keep_settings(const std::string& settings) {
+  begin(Isolation::kReadCommitted, settings + ";" + kKeepSettings);
+}
+
 Result Server::query(const std::string& sql, const Parameters& parameters) {
   send(sql, parameters);
   return finish_statement();
 }
 
+void Server::execute(const char* name, const Parameters& parameters, const RowVisitor& visit) {
+  constexpr int kBinary = 1;
+  const std::vector<const char*> values = pointers_to(parameters);
+  if (PQsendQueryPrepared(connection_.get(), name, static_cast<int>(values.size()), values.data(),
+                          nullptr, nullptr, kBinary) == 0) {
+    throw lost_connection();
+  }
+  PQsetSingleRowMode(connection_.get());
+  finish_statement(visit);
+}
+
 void Server::write(const std::string& statements) {
-  if (PQtransactionStatus(connection_.get()) != PQTRANS_IDLE) run("ROLLBACK");
-  // A synchronous standby that is away must not hold us up.
-  run("BEGIN READ WRITE; SET LOCAL synchronous_commit = local; " + statements + "; COMMIT");
+  roll_back();
+  // A synchronous standby that is away must not hold us up. Autovacuum yields only to a long wait.
+  run("BEGIN READ WRITE; SET LOCAL synchronous_commit = local; SET LOCAL lock_timeout TO DEFAULT;" +
+      statements + "; COMMIT");
 }
 
 void Server::require_updated_extension(const std::string& option) const {
@@ -146,9 +178,7 @@ void Server::start_copy(const std::string& sql) {
 }
 
 void Server::send(const std::string& sql, const Parameters& parameters) {
-  std::vector<const char*> values;
-  values.reserve(parameters.size());
-  for (const auto& value : parameters) values.push_back(value ? value->c_str() : nullptr);
+  const std::vector<const char*> values = pointers_to(parameters);
   if (PQsendQueryParams(connection_.get(), sql.c_str(), static_cast<int>(values.size()), nullptr,
                         values.data(), nullptr, nullptr, 0) == 0) {
     throw lost_connection();
@@ -216,20 +246,22 @@ Result Server::next_result() {
   return Result(PQgetResult(connection_.get()));
 }
 
-// Returns the last result, if there are several.
-Result Server::finish_statement() {
-  Result result = next_result();
-  while (true) {
-    const ExecStatusType status = PQresultStatus(result.get());
-    if (status == PGRES_COPY_OUT || status == PGRES_COPY_BOTH) return result;
-    if (status != PGRES_COMMAND_OK && status != PGRES_TUPLES_OK) break;
-    Result next = next_result();
-    if (next.get() == nullptr) return result;
-    result = std::move(next);
+Result Server::finish_statement(const RowVisitor& visit) {
+  Result last_rows(nullptr);
+  for (Result result = next_result(); result.get() != nullptr; result = next_result()) {
+    switch (PQresultStatus(result.get())) {
+      case PGRES_COPY_OUT:
+      case PGRES_COPY_BOTH: return result;
+      case PGRES_SINGLE_TUPLE: visit(result); break;
+      case PGRES_TUPLES_OK: last_rows = std::move(result); break;
+      case PGRES_COMMAND_OK: break;
+      default:
+        // Unlike next_result(), this keeps the server's own words if it is about to hang up.
+        PQclear(PQgetResult(connection_.get()));
+        throw error_of(result.get());
+    }
   }
-  // Unlike next_result(), this keeps the server's own words if it is about to hang up.
-  PQclear(PQgetResult(connection_.get()));
-  throw error_of(result.get());
+  return last_rows;
 }
 
 // PQcancel waits for the server without limit, so it gets a thread that we can leave behind.

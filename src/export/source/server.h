@@ -38,9 +38,11 @@ struct ServerError : Error {
   // A lost connection, a shutdown, a lack of resources, a deadlock, or something in use.
   bool is_outage() const {
     return sqlstate.empty() || sqlstate.starts_with("08") || sqlstate.starts_with("57") ||
-           sqlstate.starts_with("53") || sqlstate.starts_with("40") || sqlstate == "55P03" ||
+           sqlstate.starts_with("53") || sqlstate.starts_with("40") || is_lock_timeout() ||
            sqlstate == "55006";
   }
+
+  bool is_lock_timeout() const { return sqlstate == "55P03"; }
 
   std::string sqlstate;
 };
@@ -57,7 +59,7 @@ class Result {
   // Nothing for NULL.
   std::optional<std::string_view> field(int row, int column) const {
     if (PQgetisnull(get(), row, column) != 0) return std::nullopt;
-    return PQgetvalue(get(), row, column);
+    return std::string_view(PQgetvalue(get(), row, column), PQgetlength(get(), row, column));
   }
 
  private:
@@ -67,6 +69,7 @@ class Result {
 class Server {
  public:
   using Parameters = std::vector<std::optional<std::string>>;
+  using RowVisitor = std::function<void(const Result&)>;
 
   // A password that it had to ask for is kept in `login`, for the next session.
   explicit Server(Login& login);
@@ -78,6 +81,12 @@ class Server {
   // `settings` are SET LOCAL statements to run after our own.
   void begin(Isolation isolation, const std::string& settings = {});
   void commit() { run("COMMIT"); }
+  void roll_back();
+
+  // Ends the present transaction, and makes our own settings and these SET LOCAL statements last
+  // for the session. That is only for a session that no pooler passes on.
+  void keep_settings(const std::string& settings);
+  int backend_pid() const { return PQbackendPID(connection_.get()); }
 
   // Ends the present transaction, and runs statements in one of their own that may write.
   void write(const std::string& statements);
@@ -85,7 +94,10 @@ class Server {
   // Runs one statement.
   Result query(const std::string& sql, const Parameters& parameters = {});
 
-  // Runs statements of our own, and returns the last result. A user's text must be quoted.
+  // Runs a prepared statement, and passes on each row as it arrives, in binary.
+  void execute(const char* name, const Parameters& parameters, const RowVisitor& visit);
+
+  // Runs statements of our own, and returns the last query's rows. A user's text must be quoted.
   Result run(const std::string& statements);
   std::string literal(std::string_view text) const;
   std::string identifier(std::string_view name) const;
@@ -121,7 +133,7 @@ class Server {
   void send(const std::string& sql, const Parameters& parameters);
   int take_copy_data();
   Result next_result();
-  Result finish_statement();
+  Result finish_statement(const RowVisitor& visit = {});
   void send_cancel() const;
   Outage lost_connection() const;
 

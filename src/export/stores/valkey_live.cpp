@@ -43,7 +43,7 @@ class LiveValkey final : public LiveExport {
 
   // How durable a write is, is up to the server's settings.
   void sync(const std::string& manifest) override {
-    require_manifest(manifest);
+    require_manifest(connection_.call(manifest_query()), manifest);
     room_.measure();
   }
 
@@ -52,10 +52,10 @@ class LiveValkey final : public LiveExport {
   }
 
  private:
-  void require_manifest(const std::string& manifest) {
-    if (text_of(*connection_.call({"HGET", manifests_, manifest_field_})) != manifest) {
-      throw changed_meanwhile(name_);
-    }
+  Command manifest_query() const { return {"HGET", manifests_, manifest_field_}; }
+
+  void require_manifest(const Reply& stored, const std::string& manifest) const {
+    if (text_of(*stored) != manifest) throw changed_meanwhile(name_);
   }
 
   void await_turn(const std::string& manifest) {
@@ -63,8 +63,11 @@ class LiveValkey final : public LiveExport {
     while (true) {
       check_for_interrupt();
       connection_.send({"WATCH", manifests_, pauses_});
-      require_manifest(manifest);
-      if (!Pause::is_held(connection_, pauses_)) return;
+      connection_.send(manifest_query());
+      connection_.send({"EXISTS", pauses_});
+      connection_.drain(2);
+      require_manifest(connection_.receive(), manifest);
+      if (connection_.receive()->integer == 0 || !Pause::is_held(connection_, pauses_)) return;
       connection_.call({"UNWATCH"});
       std::this_thread::sleep_for(kNap);
     }

@@ -42,7 +42,8 @@ void Room::measure() {
 // Under a volatile policy, a full server would evict other clients' keys that have a time to live.
 // Short rows take many times their size there, and a long one is copied a few times on its way in.
 void Room::reserve(std::size_t size, std::size_t in_short_rows) {
-  const auto needed = static_cast<long long>(3 * size + 13 * std::min(size, in_short_rows));
+  const std::size_t estimate = 3 * size + 13 * std::min(size, in_short_rows);
+  const auto needed = static_cast<long long>(estimate);
   if (bytes_ && *bytes_ < needed) measure();
   if (!bytes_) return;
   if (*bytes_ < needed) {
