@@ -1,4 +1,4 @@
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2034
 # The verbs of the follower's tests, on top of the exporter's.
 # shellcheck source=test/export/helpers.sh
 source test/export/helpers.sh

@@ -11,6 +11,7 @@ if ! command -v valkey-server >/dev/null; then
 fi
 install_exporter
 program native_store
+# shellcheck disable=SC2119
 start_publisher
 VALKEY_PORT=$(start_valkey)
 
