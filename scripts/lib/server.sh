@@ -7,7 +7,9 @@ source "$(dirname "${BASH_SOURCE[0]}")/toolchain.sh"
 
 # as_server_user COMMAND...: PostgreSQL refuses to run as root, so root runs it as nobody, with
 # the least capability that lets it read a checkout in a closed folder such as /root.
+# $SERVER_PRELOAD names a library to load into the server's programs, and into no others.
 as_server_user() {
+  [[ -z ${SERVER_PRELOAD:-} ]] || set -- env "LD_PRELOAD=$SERVER_PRELOAD" "$@"
   if ((EUID != 0)); then
     "$@"
     return
