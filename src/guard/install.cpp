@@ -14,6 +14,7 @@ extern "C" {
 }
 
 #include "pg/attempt.h"
+#include "pg/extension.h"
 #include "premises/commit.h"
 #include "premises/usage.h"
 
@@ -27,8 +28,11 @@ ExecutorFinish_hook_type next_finish = nullptr;
 // The library is usually loaded while its first query is being planned, too late for the hook.
 bool may_have_missed_a_plan = false;
 
-PlannedStmt* plan(Query* query, const char* text, int options, ParamListInfo parameters) {
-  check_comparisons(pg::node(query), NIL);
+// The hooks run for every statement. Marked hot, they share a few pages of code with the sort's.
+[[gnu::hot]] PlannedStmt* plan(Query* query, const char* text, int options,
+                               ParamListInfo parameters) {
+  // The library may be loaded just for its sort.
+  if (OidIsValid(pg::extension().schema)) check_comparisons(pg::node(query), NIL);
   // A plan for given parameters runs once. The rows of a nested SELECT may be stored by its caller.
   const bool may_store_again =
       parameters == nullptr &&
@@ -57,7 +61,7 @@ List* analyze_again(const QueryDesc& running) {
                                        parameters->parserSetupArg, running.queryEnv);
 }
 
-void check_missed_plan(const QueryDesc& running) {
+[[gnu::cold]] void check_missed_plan(const QueryDesc& running) {
   ResetPlanCache();
   // Text from a function's body may make no sense on its own.
   List* queries = NIL;
@@ -68,7 +72,7 @@ void check_missed_plan(const QueryDesc& running) {
   }
 }
 
-void start(QueryDesc* query, int flags) {
+[[gnu::hot]] void start(QueryDesc* query, int flags) {
   // The planner runs SQL functions to fold them, before the query that it is planning starts.
   if (may_have_missed_a_plan && query->dest->mydest != DestSQLFunction && !IsInParallelMode()) {
     may_have_missed_a_plan = false;
@@ -77,7 +81,7 @@ void start(QueryDesc* query, int flags) {
   (next_start != nullptr ? next_start : standard_ExecutorStart)(query, flags);
 }
 
-void finish(QueryDesc* query) {
+[[gnu::hot]] void finish(QueryDesc* query) {
   (next_finish != nullptr ? next_finish : standard_ExecutorFinish)(query);
   if (query->plannedstmt->parallelModeNeeded && !IsInParallelMode()) {
     premises::adopt_uses_of_workers();

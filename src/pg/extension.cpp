@@ -50,7 +50,7 @@ Oid find_type(const char* name, Oid schema) {
                          ObjectIdGetDatum(schema));
 }
 
-Extension find_extension() {
+[[gnu::cold]] Extension find_extension() {
   const Oid schema = find_schema();
   Extension found = {schema,
                      find_type("schottky_field", schema),
@@ -67,7 +67,7 @@ Extension find_extension() {
 
 }  // namespace
 
-const Extension& extension() {
+[[gnu::hot]] const Extension& extension() {
   static uint64_t cached_at = 0;
   static bool listening = false;
   if (!std::exchange(listening, true)) {

@@ -37,7 +37,8 @@ ExecutorStart_hook_type next_start = nullptr;
 // The server's own enable_sort turns off only what nobody has asked for.
 bool may_replace(Scope scope) { return enabled && (enable_sort || scope != Scope::kKeys); }
 
-PlannedStmt* plan(Query* query, const char* text, int options, ParamListInfo parameters) {
+[[gnu::hot]] PlannedStmt* plan(Query* query, const char* text, int options,
+                               ParamListInfo parameters) {
   PlannedStmt* statement =
       (next_planner != nullptr ? next_planner : standard_planner)(query, text, options, parameters);
   const auto scope = static_cast<Scope>(scope_setting);
@@ -45,7 +46,7 @@ PlannedStmt* plan(Query* query, const char* text, int options, ParamListInfo par
   return statement;
 }
 
-void start(QueryDesc* query, int flags) {
+[[gnu::hot]] void start(QueryDesc* query, int flags) {
   // A statement whose planning loaded this library has missed the planner's hook.
   if (GetCurrentTransactionStartTimestamp() == loading_transaction && !IsParallelWorker() &&
       may_replace(Scope::kKeys)) {

@@ -255,7 +255,7 @@ Node* create_state(CustomScan* /*plan*/) {
 
 const CustomScanMethods kScanMethods = {kNodeName, create_state};
 
-uint64_t nodes_started() { return started; }
+[[gnu::hot]] uint64_t nodes_started() { return started; }
 
 void bound_by(PlanState* state, const LimitState* limit) {
   if (!IsA(state, CustomScanState)) return;

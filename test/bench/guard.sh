@@ -1,12 +1,8 @@
 #!/usr/bin/env bash
 # What the guard against stale keys adds to work that has nothing to do with it.
-source test/lib.sh
+source test/bench/lib.bash
 
-# Client and server share one processor, since waking another takes a time that varies widely.
-taskset -cp "$(taskset -cp $$ | grep -o '[0-9]*$')" $$ >/dev/null
-cluster_create pinned
-cluster_start pinned '-c autovacuum=off -c max_wal_size=8GB'
-export PGHOST=$SCRATCH/pinned
+start_pinned
 new_database guarded
 # Loading the library is paid once for each connection, and would dwarf the rest in runs this short.
 sql -d postgres -c 'CREATE DATABASE bare' -c "ALTER DATABASE guarded SET session_preload_libraries = 'schottky'"
@@ -43,4 +39,3 @@ slowdown() {
 
 figure "pgbench writes, over the same without the extension" "$(slowdown writes 1000)" at-most 1.02
 figure "unrelated DDL, over the same without the extension" "$(slowdown ddl 100)" at-most 1.05
-cluster_stop pinned

@@ -13,6 +13,16 @@ bench_database() {
   sql -v floor="$SCRATCH/floor.so" -f test/bench/timing.sql
 }
 
+# Makes a new server the current one, on the same processor as this shell and its clients. Waking
+# another processor takes a time that varies more than small overheads do.
+start_pinned() {
+  taskset -cp "$(taskset -cp $$ | grep -o '[0-9]*$')" $$ >/dev/null
+  cluster_create pinned
+  cluster_start pinned '-c autovacuum=off -c max_wal_size=8GB'
+  export PGHOST=$SCRATCH/pinned
+  trap 'cluster_stop pinned && rm -rf "$SCRATCH/pinned"' EXIT
+}
+
 # cost TABLE BARE EXPRESSION...: the nanoseconds that each expression adds to a row of a scan that
 # evaluates BARE, separated by spaces.
 cost() {

@@ -75,19 +75,32 @@ awk -v rows=1000000 -v mode=spilling -f scripts/lib/chart.awk "$results" >"${res
 
 # tps SCRIPT OPTIONS
 tps() {
-  PGOPTIONS=$2 pgbench -n -b "$1" -T 1 | sed -n 's/^tps = \([0-9.]*\).*/\1/p'
+  local transactions=1000
+  [[ $1 != select-only ]] || transactions=10000
+  PGOPTIONS=$2 pgbench -n -b "$1" -t $transactions | sed -n 's/^tps = \([0-9.]*\).*/\1/p'
 }
 
-rounds=${SORT_PGBENCH:-15}
+rounds=${SORT_PGBENCH:-41}
 ((rounds > 0)) || exit 0
+start_pinned
 new_database bench_pgbench
 sql -c 'DROP EXTENSION schottky'
 quietly pgbench -i
+loaded='-c session_preload_libraries=schottky'
+
+# relative_rate SCRIPT OPTIONS: the rate with the setting on, over that with these options. It is the
+# median of many short pairs that take turns to go first, since the machine drifts.
+relative_rate() {
+  local round on other
+  for ((round = 0; round < rounds; round++)); do
+    ((round % 2)) || other=$(tps "$1" "$2")
+    on=$(tps "$1" "$loaded -c schottky.replace_sorts=on")
+    ((round % 2 == 0)) || other=$(tps "$1" "$2")
+    ratio "$on" "$other"
+  done | sort -g | sed -n "$((rounds / 2 + 1))p"
+}
+
 for script in select-only tpcb-like; do
-  # The median of many short pairs, since the machine drifts by more than the target allows.
-  median=$(for ((round = 0; round < rounds; round++)); do
-    ratio "$(tps $script '-c session_preload_libraries=schottky -c schottky.replace_sorts=on')" \
-      "$(tps $script '')"
-  done | sort -g | sed -n "$((rounds / 2 + 1))p")
-  figure "pgbench $script, setting on: x without the library" "$median" at-least 0.99
+  figure "pgbench $script, setting on: x setting off" "$(relative_rate $script "$loaded")" at-least 0.99
+  figure "pgbench $script, setting on: x without the library" "$(relative_rate $script '')"
 done

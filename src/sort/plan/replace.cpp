@@ -111,13 +111,16 @@ Plan* make_node(const Sort* sort, bool by_key, Scope scope, const Above& above) 
   return &plan;
 }
 
-void replace_in(Plan*& plan, Scope scope, const Above& above) {
+[[gnu::noinline]] Plan* node_or_sort(Sort* sort, Scope scope, const Above& above) {
+  const bool by_key = is_by_key(sort);
+  const bool wanted =
+      by_key || scope == Scope::kVerified || (scope == Scope::kFaster && would_be_faster(sort));
+  return wanted && would_fail_alike(sort) ? make_node(sort, by_key, scope, above) : &sort->plan;
+}
+
+[[gnu::hot]] void replace_in(Plan*& plan, Scope scope, const Above& above) {
   if (IsA(plan, Sort) && castNode(Sort, plan)->numCols > 0) {
-    const Sort* sort = castNode(Sort, plan);
-    const bool by_key = is_by_key(sort);
-    const bool wanted =
-        by_key || scope == Scope::kVerified || (scope == Scope::kFaster && would_be_faster(sort));
-    if (wanted && would_fail_alike(sort)) plan = make_node(sort, by_key, scope, above);
+    plan = node_or_sort(castNode(Sort, plan), scope, above);
   }
   const Above next = above.below(plan);
   for_each_input(plan, [&](Plan*& input) { replace_in(input, scope, next); });
@@ -125,7 +128,7 @@ void replace_in(Plan*& plan, Scope scope, const Above& above) {
 
 }  // namespace
 
-void replace_sorts(PlannedStmt* statement, Scope scope) {
+[[gnu::hot]] void replace_sorts(PlannedStmt* statement, Scope scope) {
   if (statement->planTree == nullptr) return;
   replace_in(statement->planTree, scope, {.root = statement->planTree});
   for (int i = 0; i < list_length(statement->subplans); ++i) {
