@@ -60,7 +60,6 @@ dead_links() {
   local page link file
   for page in ./*.md docs/*.md; do
     while read -r link; do
-      [[ $link != docs/sorts.svg ]] || continue # Only `make bench` can draw it.
       file=${page%/*}/${link%#*}
       [[ $link != '#'* ]] || file=$page
       if [[ ! -e $file ]] || { [[ $link == *'#'* ]] && ! grep -qxF "${link#*#}" <(anchors_of "$file"); }; then
