@@ -101,3 +101,13 @@ cluster_start() {
 cluster_stop() {
   quietly as_server_user "$SERVER_BIN/pg_ctl" stop -D "$SCRATCH/$1" -m fast
 }
+
+# remove_other_clusters: all but "main", so that the next suite can use any name. Their logs stay.
+remove_other_clusters() {
+  local marker
+  for marker in "$SCRATCH"/*/PG_VERSION; do
+    [[ $marker != "$SCRATCH/main/PG_VERSION" ]] || continue
+    as_server_user "$SERVER_BIN/pg_ctl" stop -D "${marker%/*}" -m immediate &>/dev/null || true
+    rm -rf "${marker%/*}"
+  done
+}
