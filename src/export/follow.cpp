@@ -38,7 +38,7 @@ void back_off(History& history, const Error& cause) {
   }
 }
 
-// Our publication stays as long as another slot reads it, unless it would fail writes.
+// Our publication stays as long as another slot reads it.
 void drop_publication(Options& options, const History& history) try {
   if (!options.publication.empty() || history.name.empty()) return;
   Server server(options.login);
@@ -46,7 +46,7 @@ void drop_publication(Options& options, const History& history) try {
   const bool is_needed = options.slot.empty()
                              ? catalog.has_slot_like(history.name + "_", history.slot_stem())
                              : catalog.has_slot(options.slot);
-  if (!is_needed || catalog.fails_writes(history.name)) catalog.drop_publication(history.name);
+  if (!is_needed) catalog.drop_publication(history.name);
 } catch (const Error& error) {
   history.report.say("could not drop publication " + history.name + ": " + error.what());
 }

@@ -14,10 +14,6 @@ constexpr auto kTick = 100ms;
 constexpr auto kSyncInterval = 1s;  // DDL alone sends nothing, so this is also when we look for it.
 constexpr auto kPositionInterval = 200ms;  // While only other tables are written.
 
-// We may hold one partition's lock while we wait for another's. If the application takes them in
-// the other order, we must let go before the server calls it a deadlock and fails the application.
-constexpr const char* kShortLockWaits = "SET LOCAL lock_timeout = '500ms'";
-
 struct TooManyChanges : NeedsExport {
   TooManyChanges() : NeedsExport("that is quicker than to apply so many changes") {}
 };
@@ -39,21 +35,12 @@ Follower::Follower(Options& options, History& history)
   catch_interrupts();
   server_.require_updated_extension("--follow");
   Catalog(server_).check_settings();
-  if (history.is_set_up) yield_to_application();
+  if (history.is_set_up) server_.keep_settings(kShortLockWaits);
   stream_ = std::make_unique<Stream>(options.login);
   examine();
   provide_publication();
   following().shape = source_->watch(publication_);
   server_.keep_settings(kShortLockWaits);
-}
-
-// This comes first, since the store may be away for long.
-void Follower::yield_to_application() {
-  server_.keep_settings(kShortLockWaits);
-  Catalog catalog(server_);
-  if (options_.publication.empty() && catalog.fails_writes(history_.name)) {
-    catalog.drop_publication(history_.name);
-  }
 }
 
 void Follower::examine() {

@@ -43,7 +43,6 @@ class Follower {
  private:
   using Clock = std::chrono::steady_clock;
 
-  void yield_to_application();
   void examine();
   void provide_publication();
   bool can_resume();

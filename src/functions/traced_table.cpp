@@ -4,81 +4,22 @@ extern "C" {
 #include <access/sysattr.h>
 #include <catalog/pg_inherits.h>
 #include <catalog/pg_type.h>
-#include <common/hashfn.h>
 #include <miscadmin.h>
 #include <nodes/nodeFuncs.h>
 #include <parser/parsetree.h>
 #include <utils/builtins.h>
-#include <utils/catcache.h>
 #include <utils/fmgroids.h>
-#include <utils/guc.h>
 #include <utils/lsyscache.h>
 #include <utils/regproc.h>
 }
 
+#include "functions/shape.h"
 #include "pg/catalog.h"
 #include "pg/compat.h"
+#include "pg/replica_identity.h"
 
 namespace schottky {
 namespace {
-
-// Hashes which versions of catalog rows are current, since any DDL writes a new one.
-class Shape {
- public:
-  uint64 hash() const { return hash_; }
-
-  void add_text(const char* text) {
-    hash_ = hash_bytes_extended(reinterpret_cast<const unsigned char*>(text),
-                                static_cast<int>(strlen(text)), hash_);
-  }
-
-  void add_setting(const char* name) {
-    const char* value = GetConfigOptionByName(name, nullptr, true);
-    add_number(value != nullptr ? 1 : 0);
-    if (value != nullptr) add_text(value);
-  }
-
-  void add_object(SysCacheIdentifier cache, Oid object) {
-    HeapTuple row = pg::find_cached(cache, object);
-    add_number(object);
-    add_version(row);
-    ReleaseSysCache(row);
-  }
-
-  void add_relation(Oid relation) {
-    add_object(RELOID, relation);
-    for (AttrNumber column = 1;; ++column) {
-      HeapTuple row = SearchSysCache2(ATTNUM, ObjectIdGetDatum(relation), Int16GetDatum(column));
-      if (row == nullptr) return;
-      const Oid type = pg::form<FormData_pg_attribute>(row).atttypid;
-      add_version(row);
-      ReleaseSysCache(row);
-      add_type(type);
-    }
-  }
-
-  // An enum's labels and a composite's columns show in the text of values.
-  void add_type(Oid type) {
-    if (type < FirstNormalObjectId) return;
-    check_stack_depth();
-    const auto form = pg::cached_row<FormData_pg_type>(TYPEOID, type);
-    if (OidIsValid(form.typrelid)) add_relation(form.typrelid);
-    for (const Oid part :
-         {form.typbasetype, form.typelem, get_range_subtype(type), get_multirange_range(type)}) {
-      add_type(part);
-    }
-    if (form.typtype != TYPTYPE_ENUM) return;
-    CatCList* labels = SearchSysCacheList1(ENUMTYPOIDNAME, ObjectIdGetDatum(type));
-    for (int i = 0; i < labels->n_members; ++i) add_version(&labels->members[i]->tuple);
-    ReleaseSysCacheList(labels);
-  }
-
- private:
-  void add_number(uint32 number) { hash_ = hash_bytes_uint32_extended(number, hash_); }
-  void add_version(HeapTuple row) { add_number(HeapTupleHeaderGetRawXmin(row->t_data)); }
-
-  uint64 hash_ = 0;
-};
 
 [[noreturn]] void refuse(const char* what, const char* hint = nullptr) {
   ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
@@ -111,7 +52,7 @@ bool check_function(Oid function, void* shape) {
                ? nullptr
                : "If its result depends on its arguments alone, declare it IMMUTABLE.");
   }
-  if (function >= FirstNormalObjectId) static_cast<Shape*>(shape)->add_object(PROCOID, function);
+  static_cast<Shape*>(shape)->add_function(function);
   return false;
 }
 
@@ -228,9 +169,7 @@ void check_leaf(Relation leaf, const List* identity) {
     if (list_difference(identity, key_columns(leaf, INDEX_ATTR_BITMAP_IDENTITY_KEY)) == NIL) return;
     refuse_table(leaf, "has no replica identity that holds the primary key", use_default);
   }
-  for (int i = 0; i < RelationGetNumberOfAttributes(leaf); ++i) {
-    const char generated = TupleDescAttr(RelationGetDescr(leaf), i)->attgenerated;
-    if (generated == '\0' || generated == ATTRIBUTE_GENERATED_STORED) continue;
+  if (!pg::has_publishable_identity(leaf)) {
     refuse_table(leaf, "has a virtual column and REPLICA IDENTITY FULL", use_default);
   }
 }

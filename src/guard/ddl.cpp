@@ -17,6 +17,7 @@ extern "C" {
 }
 
 #include "guard/column_change.h"
+#include "guard/publications.h"
 #include "guard/type_change.h"
 #include "premises/commit.h"
 #include "premises/ledger.h"
@@ -96,6 +97,8 @@ void check_touches() {
     for (const Touch* touch : pg::each<Touch>(touches)) check_touch(*touch);
   }
   list_free_deep(touches);
+  // The hook does not tell of a change of replica identity.
+  unpublish_unwritable_tables();
   unchecked.first_command = GetCurrentCommandId(false);
 }
 

@@ -76,24 +76,84 @@ check_on 'rocksdb valkey' 'partitions come and go, and rows move between them' p
 
 lost_key() {
   follow "${BOARD[@]}" --slot board
-  sql -c 'ALTER TABLE scores DROP CONSTRAINT scores_pkey'
+  sql -c 'ALTER TABLE scores DROP CONSTRAINT scores_pkey; UPDATE scores SET score = 1'
   ends_with 'has no primary key'
-  sql -c 'UPDATE scores SET score = 1' -c 'ALTER TABLE scores ADD PRIMARY KEY (id)'
+  sql -c 'ALTER TABLE scores ADD PRIMARY KEY (id)'
+
+  follow "${BOARD[@]}" --slot board
+  after_each board <<<'ALTER TABLE scores DROP CONSTRAINT scores_pkey; DELETE FROM scores WHERE id = 7; ALTER TABLE scores ADD PRIMARY KEY (id)'
 
   # A table that is only locked keeps its publication, and does not hold up the follower's end.
-  follow "${BOARD[@]}" --slot board
   sql -c "BEGIN; LOCK scores; PREPARE TRANSACTION 'locked'"
   kill -TERM "$FOLLOWER"
   wait_until has_ended
   sql -c "COMMIT PREPARED 'locked'"
-  same 1 "$(count_in pg_publication)"
+  same 1 "$(count_in pg_publication_rel)"
 
   follow "${BOARD[@]}" --slot board
-  sql -c 'ALTER TABLE scores DROP id'
+  sql -c 'ALTER TABLE scores DROP id; UPDATE scores SET score = 2'
   ends_with '"id" does not exist'
-  sql -c 'UPDATE scores SET score = 2'
 }
 check_on lmdb 'a table that loses its primary key is no longer published' lost_key
+
+# survives DDL: with the publication of a follower that is stopped, the table can still be updated.
+survives() {
+  follow "${BOARD[@]}" --slot board
+  stop
+  same 1 "$(count_in pg_publication_rel)"
+  sql -c "$1" -c 'UPDATE scores SET score = score + 1'
+}
+
+lost_identity() {
+  survives 'ALTER TABLE scores REPLICA IDENTITY NOTHING'
+  sql -c 'CREATE UNIQUE INDEX identity ON scores (id)' -c 'ALTER TABLE scores REPLICA IDENTITY USING INDEX identity'
+  survives 'DROP INDEX CONCURRENTLY identity'
+  if (($(server_major) >= 18)); then
+    sql -c 'ALTER TABLE scores REPLICA IDENTITY FULL'
+    survives 'ALTER TABLE scores ADD twice int GENERATED ALWAYS AS (2 * score) VIRTUAL'
+    sql -c 'ALTER TABLE scores DROP twice'
+  fi
+  sql <<'SQL'
+ALTER TABLE scores REPLICA IDENTITY DEFAULT;
+ALTER TABLE scores RENAME TO low;
+CREATE TABLE scores (LIKE low INCLUDING ALL) PARTITION BY RANGE (id);
+ALTER TABLE scores ATTACH PARTITION low DEFAULT;
+SQL
+  survives 'ALTER TABLE low REPLICA IDENTITY NOTHING'
+
+  sql -c 'CREATE PUBLICATION schottky_mine FOR TABLE low' -c 'ALTER TABLE low ADD CHECK (id > 0)'
+  same schottky_mine "$(sql -c 'SELECT pubname FROM pg_publication_tables')"
+}
+check_on lmdb "no DDL makes a stopped follower's publication fail writes" lost_identity
+
+labelled() { rows_of 'schottky_key(id)' "$1" 'FROM scores ORDER BY id'; }
+
+inner_functions() {
+  sql <<'SQL'
+CREATE FUNCTION mark(text) RETURNS text IMMUTABLE RETURN $1 || '!';
+CREATE FUNCTION suffix() RETURNS text IMMUTABLE RETURN '.';
+CREATE OPERATOR !!! (RIGHTARG = text, FUNCTION = mark);
+CREATE FUNCTION parsed(name text, tail text DEFAULT suffix()) RETURNS text IMMUTABLE RETURN (!!! name) || tail;
+CREATE FUNCTION opaque(name text) RETURNS text IMMUTABLE LANGUAGE plpgsql AS 'BEGIN RETURN mark(name); END';
+SQL
+  follow --source scores --order-by id --value 'parsed(name)'
+  after_each labelled 'parsed(name)' <<'SQL'
+CREATE OR REPLACE FUNCTION mark(text) RETURNS text IMMUTABLE RETURN $1 || '?'
+CREATE OR REPLACE FUNCTION suffix() RETURNS text IMMUTABLE RETURN ';'
+CREATE FUNCTION unrelated() RETURNS int RETURN 1
+SQL
+  same 3 "$(times_logged ^exported)"
+  stop
+
+  follow --source scores --order-by id --value 'opaque(name)' --replace
+  after_each labelled 'opaque(name)' <<'SQL'
+CREATE OR REPLACE FUNCTION mark(text) RETURNS text IMMUTABLE RETURN $1 || '#'
+CREATE FUNCTION pg_temp.unrelated() RETURNS int RETURN 1
+SQL
+  same 5 "$(times_logged ^exported)"
+  stop
+}
+check_on lmdb 'a change to a function that only another function calls' inner_functions
 
 # The follower locks the view and then the table, and the migration does the reverse.
 migration() {

@@ -24,21 +24,8 @@ SELECT FROM pg_publication
 WHERE pubname = $1 AND pubinsert AND pubupdate AND pubdelete
   AND ($2::oid NOT IN (TABLE lacking) OR NOT $3::oid[] && ARRAY(TABLE lacking)))";
 
-// What makes PostgreSQL refuse to update a published table. Its functions for this would wait for
-// the table's lock.
-constexpr const char* kFailsWrites = R"(
-WITH RECURSIVE published (relation) AS (
-  SELECT prrelid FROM pg_publication_rel JOIN pg_publication AS p ON p.oid = prpubid
-  WHERE pubname = $1
-  UNION
-  SELECT oid FROM published JOIN pg_inherits ON inhparent = relation JOIN pg_class ON oid = inhrelid
-  WHERE relispartition
-)
-SELECT FROM published JOIN pg_class ON oid = relation
-WHERE relkind = 'r' AND CASE WHEN relreplident = 'f'
-  THEN EXISTS (SELECT FROM pg_attribute WHERE attrelid = relation AND attgenerated = 'v')
-  ELSE NOT EXISTS (SELECT FROM pg_index WHERE indrelid = relation AND indimmediate
-    AND CASE relreplident WHEN 'd' THEN indisprimary WHEN 'i' THEN indisreplident END) END)";
+// The extension knows our publications by this, and keeps them from failing the table's writes.
+constexpr const char* kComment = "'made by schottky-export --follow'";
 
 constexpr const char* kOurSlot =
     " FROM pg_replication_slots WHERE slot_name = $1 AND plugin = 'pgoutput' "
@@ -98,6 +85,9 @@ void Catalog::publish(const std::string& publication, std::uint32_t table) try {
   if (server_.version() >= kPublishesGeneratedColumns) {
     create += " WITH (publish_generated_columns = stored)";
   }
+  // The extension checks the partitions that are locked, in case DDL has just changed one.
+  create += std::string("; ") + kShortLockWaits + "; LOCK " + name + " IN ACCESS SHARE MODE" +
+            "; COMMENT ON PUBLICATION " + server_.identifier(publication) + " IS " + kComment;
   server_.write(has_publication(publication) ? drop_statement(publication) + "; " + create
                                              : create);
 } catch (ServerError& error) {
@@ -111,10 +101,6 @@ void Catalog::publish(const std::string& publication, std::uint32_t table) try {
 
 void Catalog::drop_publication(const std::string& publication) {
   if (has_publication(publication)) server_.write(drop_statement(publication));
-}
-
-bool Catalog::fails_writes(const std::string& publication) {
-  return query(kFailsWrites, {publication}).rows() > 0;
 }
 
 bool Catalog::has_publication(const std::string& publication) {

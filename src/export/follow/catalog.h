@@ -9,6 +9,10 @@
 
 namespace schottky::exporter {
 
+// We may hold one partition's lock while we wait for another's. If the application takes them in
+// the other order, we must let go before the server calls it a deadlock and fails the application.
+constexpr const char* kShortLockWaits = "SET LOCAL lock_timeout = '500ms'";
+
 class Catalog {
  public:
   explicit Catalog(Server& server) : server_(server) {}
@@ -23,9 +27,6 @@ class Catalog {
   // Replaces any publication of that name.
   void publish(const std::string& publication, std::uint32_t table);
   void drop_publication(const std::string& publication);
-
-  // Whether one of its tables has lost its replica identity.
-  bool fails_writes(const std::string& publication);
 
   void require_free_slots(int count);
   bool has_slot(const std::string& slot);

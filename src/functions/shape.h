@@ -1,0 +1,36 @@
+// A shape is a hash of the definitions and settings that a followed query depends on.
+#pragma once
+
+#include "pg/postgres.h"
+
+extern "C" {
+#include <utils/syscache.h>
+}
+
+namespace schottky {
+
+// Hashes which versions of catalog rows are current, since any DDL writes a new one.
+class Shape {
+ public:
+  uint64 hash() const { return hash_; }
+
+  void add_text(const char* text);
+  void add_setting(const char* name);
+  // Each of these three adds what the object is made of, too.
+  void add_relation(Oid relation);
+  void add_type(Oid type);
+  void add_function(Oid function);
+
+ private:
+  void add_number(uint32 number);
+  void add_version(HeapTuple row);
+  void add_object(SysCacheIdentifier cache, Oid object);
+  void add_dependencies(Oid function);
+  void add_all_functions();
+
+  uint64 hash_ = 0;
+  List* functions_ = NIL;  // The OIDs of those that add_function has seen.
+  bool has_all_functions_ = false;
+};
+
+}  // namespace schottky
