@@ -143,3 +143,13 @@ check_each() {
   done
 }
 check_all() { check_each rocksdb lmdb valkey file -- "$@"; }
+
+# A page's console blocks hold commands, which start with $ and may go on over indented lines.
+commands_in() { blocks console "$1" | sed -nE 's/^(\$ | )//p'; }
+
+without_figures() { sed -E 's/[0-9.]+ m?s\b|[0-9A-F]+\/[0-9A-F]+/N/g'; }
+
+# is_shown_in PAGE FILE: but for times and WAL positions, the file has the page's output.
+is_shown_in() {
+  diff <(blocks console "$1" | grep -vE '^(\$ | |$)' | without_figures) <(without_figures <"$2")
+}

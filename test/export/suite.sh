@@ -37,3 +37,5 @@ source test/export/edges.sh
 source test/export/building.sh
 # shellcheck source=test/export/client.sh
 source test/export/client.sh
+# shellcheck source=test/export/manual.sh
+source test/export/manual.sh

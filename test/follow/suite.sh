@@ -25,6 +25,8 @@ source test/follow/refusals.sh
 source test/follow/slots.sh
 # shellcheck source=test/follow/load.sh
 source test/follow/load.sh
+# shellcheck source=test/follow/manual.sh
+source test/follow/manual.sh
 cluster_stop publisher
 
 demo() { [[ $(PGHOST=$SCRATCH/main PGDATABASE=demo scripts/demo) == *$'UPDATE 1\n'*$'100\t1\tAda\n90\t2\tGrace'* ]]; }
