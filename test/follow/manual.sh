@@ -13,12 +13,12 @@ follow_page() {
 
   cd "$(mktemp -d "$WORK/page.XXXXXX")" || return
   bash -c "exec ${commands[0]}" 2>>"$LOG" &
-  FOLLOWER=$!
   wait_until has_logged ^following
   sql -c 'UPDATE scores SET score = 1 WHERE id = 1'
   wait_until has_logged ^applied
   cp "$LOG" output
-  stop
+  kill $!
+  wait $!
   bash -c "${commands[1]}" &>>output
   is_shown_in "$page" output
 }
