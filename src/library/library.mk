@@ -10,6 +10,13 @@ CXXFLAGS ?= -O2
 LIB_DEPENDENCIES ?=
 LIB_BUILD ?= build/library
 
+# Other programs read these folders' names from the pkg-config and CMake files, whose syntax has a
+# use for the characters below.
+reserved := ' " \ \# $$ ;
+is_unfit = $(filter-out /%,$(firstword $1))$(strip $(foreach c,$(reserved),$(findstring $c,$1)))
+$(foreach folder,LIBDIR INCLUDEDIR,$(if $(call is_unfit,$($(folder))),$(error cannot install into \
+	$($(folder)): PREFIX and $(folder) must start with / and have none of $(reserved))))
+
 # It rises with any change that would break a program built before it.
 soname = libschottky.so.1
 shared_file = libschottky.so.$(EXTVERSION)
@@ -23,8 +30,9 @@ compile = $(CXX) -std=c++20 -Wall -Wextra $(WERROR) -fPIC -fvisibility=hidden \
 headers = $(DESTDIR)$(INCLUDEDIR)/schottky
 libraries = $(DESTDIR)$(LIBDIR)
 # $(call fill_in,TEMPLATE,FOLDER)
-fill_in = sed -e 's|@LIBDIR@|$(LIBDIR)|' -e 's|@INCLUDEDIR@|$(INCLUDEDIR)|' \
-	-e 's|@VERSION@|$(EXTVERSION)|' src/library/$1.in >'$(libraries)/$2/$1'
+fill_in = sed $(foreach name,LIBDIR INCLUDEDIR,-e 's;@$(name)@;$(subst &,\&,$($(name)));') \
+	-e 's;@VERSION@;$(EXTVERSION);' src/library/$1.in >'$(libraries)/$2/$1' && \
+	chmod 644 '$(libraries)/$2/$1'
 
 .PHONY: $(LIBRARY_GOALS) library-flags
 

@@ -64,6 +64,18 @@ uninstalls() {
   same '' "$(find "$SCRATCH/staged" ! -type d)"
 }
 
+odd_prefixes() {
+  local prefix="$SCRATCH/R&D | keys" flags unfit
+  (umask 077 && make_library install-lib PREFIX="$prefix")
+  same '' "$(find "$prefix" ! -perm -o=r)"
+  # shellcheck disable=SC2162  # pkg-config escapes with backslashes
+  read -a flags < <(installed=$prefix flags_for --cflags --libs)
+  same "-I$prefix/include,-L$prefix/lib,-lschottky" "$(IFS=, && echo "${flags[*]}")"
+  for unfit in relative "$SCRATCH/C#" "$SCRATCH/Ada's"; do
+    fails_with 'must start with /' make_library install-lib DESTDIR="$SCRATCH/unfit/" PREFIX="$unfit"
+  done
+}
+
 check "a C program builds with pkg-config" with_pkg_config
 check "a C program builds with CMake" with_cmake
 check "C++ in docs/library.md" runs_cpp docs/library.md 1 "$descriptor"
@@ -75,3 +87,4 @@ else
 fi
 check "headers are also found without schottky/" earlier_spelling
 check "DESTDIR, and uninstalling" uninstalls
+check "odd prefixes, and a strict umask" odd_prefixes
