@@ -35,18 +35,24 @@ function take(result: Result): Buffer {
 }
 
 function toJson(fields: Fields): string {
-  return JSON.stringify(fields, (_, value) => {
+  return JSON.stringify(fields, function (name, value) {
+    // JSON would drop these, or make null of them.
+    if (value === undefined || (value === null && this[name] instanceof Date)) {
+      throw new TypeError(`the value at ${name} is undefined or an invalid Date`);
+    }
     if (typeof value === "bigint") return JSON.rawJSON(String(value));
     // JSON would make null of NaN and the infinities.
     return typeof value === "number" && !Number.isFinite(value) ? String(value) : value;
   });
 }
 
-/** A number that JavaScript would spell otherwise stays raw JSON, so that it loses no digit. */
+/** A number that JavaScript would round or respell stays raw JSON, so that it loses no digit. */
 export function parseFields(json: string): Record<string, unknown> {
   return JSON.parse(json, (_, value, context?: { source?: string }) => {
     const source = context?.source ?? "";
-    return typeof value === "number" && String(value) !== source ? JSON.rawJSON(source) : value;
+    if (typeof value !== "number") return value;
+    const isExact = String(value) === source && Math.abs(value) <= Number.MAX_SAFE_INTEGER;
+    return isExact ? value : JSON.rawJSON(source);
   });
 }
 

@@ -3,6 +3,7 @@
 #include "export/base/text.h"
 #include "export/commands.h"
 #include "export/earlier.h"
+#include "library/encoding.h"
 #include "library/json.h"
 #include "library/key_codec.h"
 
@@ -22,6 +23,7 @@ class JsonListing {
 
   void add(std::string_view key, std::string_view value) {
     const library::KeyCodec::Values fields = decode(key);
+    if (values_ == ValueKind::kText) require_text(key, value);
     std::string& line = output_.text();
     codec_.append_json(fields, line += R"({"fields": )");
     line += R"(, "value": )";
@@ -37,6 +39,14 @@ class JsonListing {
   void flush() { output_.flush(); }
 
  private:
+  // Another program may have stored any bytes, and JSON has no spelling for some.
+  void require_text(std::string_view key, std::string_view value) {
+    if (library::is_utf8(to_bytes(value))) return;
+    flush();
+    throw Error("the store has a value that is not text in UTF-8, at key " + to_bytea(key),
+                "--check lists all rows that differ from the source.");
+  }
+
   library::KeyCodec::Values decode(std::string_view key) try {
     return codec_.decode(to_bytes(key), work_);
   } catch (const library::Error& error) {

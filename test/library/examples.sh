@@ -64,7 +64,34 @@ node_reads_pages() {
   done
 }
 
+# node_prints SCRIPT: it has `codec`, for a key of one bigint and one timestamptz.
+node_prints() {
+  with_library node --input-type=module -e "import { Codec } from '$NODE_EXAMPLES/schottky.ts';
+    const codec = new Codec(process.argv[1]); $1" \
+    "$(sql -c "SELECT schottky_describe('events', 'account, at')")"
+}
+
+node_guesses_nothing() {
+  local fields
+  for fields in '[undefined]' '{ account: undefined }' '[1, new Date("soon")]'; do
+    fails_with 'is undefined or an invalid Date' node_prints "codec.prefixBounds($fields)"
+  done
+  # The nearest double is spelled with these very digits, and is 24 less.
+  same 1152921504606847000 "$(node_prints "
+    const { account } = codec.decode(codec.encode([1152921504606847000n, new Date(0)]));
+    console.log(String(BigInt(account.rawJSON ?? account)))")"
+}
+
+scan_prints_only_json() {
+  schottky-export --source 'VALUES (1), (2)' --order-by column1 --value "'é'" --to "file:$WORK/edited"
+  sed -i '$s/c3a9$/e9/' "$WORK/edited"
+  fails_with '"value": "é"}.*not text in UTF-8, at key .x0080000002' \
+    schottky-export --to "file:$WORK/edited" --scan --json
+}
+
 check "Python reads a range from LMDB" python_reads_a_range
 check "Python loses no digit" python_keeps_digits
 check "Python passes infinities and NaN" python_takes_any_float
 check "Node reads a Valkey leaderboard, page by page" node_reads_pages
+check "Node takes no missing value for NULL, and rounds no integer" node_guesses_nothing
+check "--scan --json refuses a value that JSON cannot hold" scan_prints_only_json
