@@ -153,7 +153,7 @@ std::vector<std::string> strings_in(const Json& object, std::string_view member)
 }
 
 Value Field::parse_json(const Json& json, Arena& arena) const {
-  if (opaque && json.text.starts_with("\\x") && json.text.size() > 2 &&
+  if (opaque && json.text.starts_with("\\x") &&
       json.text.find_first_not_of("0123456789abcdef", 2) == std::string::npos) {
     throw Error(Fault::kValue, excerpt(json.text) +
                                    " looks like the bytes that this field decodes to, which are "

@@ -20,13 +20,32 @@ void append_integer(std::string& out, Wide number) {
 Wide integer_of(std::string_view digits, bool negative) {
   Wide number = 0;
   for (const char digit : digits) {
-    if (digit == ',') continue;
     if (__builtin_mul_overflow(number, 10, &number) ||
         __builtin_add_overflow(number, negative ? '0' - digit : digit - '0', &number)) {
       refuse_range();
     }
   }
   return number;
+}
+
+// Goes on from the digits `whole` to any fraction and exponent, as JSON may spell a whole number.
+// The result is in units of ten to the minus `places`, and nothing is rounded.
+Wide take_scaled(Scanner& in, std::string_view whole, bool negative, int64_t places) {
+  if (places == 0 && in.done()) return integer_of(whole, negative);
+  const std::string_view fraction = in.take(".") ? in.digits() : "";
+  int64_t shift = places - std::ssize(fraction);
+  if (in.take("e")) {
+    const int64_t sign = in.sign() ? -1 : 1;
+    shift += sign * static_cast<int64_t>(in.number(INT32_MAX));
+  }
+  std::string digits = std::string(whole).append(fraction);
+  std::erase(digits, ',');
+  for (; digits.ends_with('0'); ++shift) digits.pop_back();
+  if (digits.empty()) return 0;
+  in.require(shift >= 0);
+  // No type holds this many zeros, so more would change nothing.
+  constexpr int64_t kTooManyZeros = 40;
+  return integer_of(digits.append(std::min(shift, kTooManyZeros), '0'), negative);
 }
 
 struct BoolForm {
@@ -64,8 +83,7 @@ struct Digits {
     const bool negative = in.sign();
     const std::string_view digits = in.digits();
     in.require(!digits.empty());
-    in.fraction(0);
-    return Held{narrowed<typename K::Value>(integer_of(digits, negative))};
+    return Held{narrowed<typename K::Value>(take_scaled(in, digits, negative, 0))};
   }
 };
 
@@ -115,15 +133,14 @@ struct MoneyForm {
   static void print(int64_t cents, std::string& out) {
     const uint64_t size = cents < 0 ? -static_cast<uint64_t>(cents) : cents;
     std::string whole = std::to_string(size / 100);
-    for (size_t at = whole.size(); at > 3;) whole.insert(at -= 3, ",");
+    for (size_t at = whole.size(); at > 3;) whole.insert(at -= 3, 1, ',');
     append_number(((out += cents < 0 ? "-$" : "$") += whole) += '.', size % 100, 2);
   }
   static int64_t parse(Scanner& in) {
     const bool negative = in.sign();
     in.take("$");
     in.require(in.peek() >= '0' && in.peek() <= '9');
-    const Wide whole = narrowed<int64_t>(integer_of(in.take_any("0123456789,"), negative));
-    return narrowed<int64_t>(100 * whole + (negative ? -in.fraction(2) : in.fraction(2)));
+    return narrowed<int64_t>(take_scaled(in, in.take_any("0123456789,"), negative, 2));
   }
 };
 

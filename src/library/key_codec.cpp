@@ -214,9 +214,14 @@ KeyCodec::Values KeyCodec::parse_text(std::span<const std::optional<std::string_
 void KeyCodec::append_json(Values values, std::string& out) const {
   const Descriptor& key = *descriptor_;
   require_room(key, values.size());
-  key.names.print(values.size(), out, [&](size_t index) {
-    key.fields[index].decoder().print_nullable(values[index], out);
+  // The limit on size looks at the whole string, so a long one gets its addition from another.
+  constexpr size_t kShort = kMaxSize / 256;
+  std::string addition;
+  std::string& text = out.size() <= kShort ? out : addition;
+  key.names.print(values.size(), text, [&](size_t index) {
+    key.fields[index].decoder().print_nullable(values[index], text);
   });
+  if (!addition.empty()) out += addition;
 }
 
 }  // namespace schottky::library

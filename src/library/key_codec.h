@@ -17,7 +17,8 @@ namespace schottky::library {
 
 struct Descriptor;
 
-// The memory of one thread's calls. Reuse it, and most calls allocate nothing.
+// The memory of one thread's calls. Reuse it, and most calls allocate nothing. A call overwrites
+// the last result of its kind as it starts, so a key inside a key needs a workspace of its own.
 class Workspace {
   friend class KeyCodec;
 

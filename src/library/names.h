@@ -2,6 +2,7 @@
 #pragma once
 
 #include <unordered_map>
+#include <utility>
 
 #include "json.h"
 
@@ -34,16 +35,20 @@ class Names {
   // The members of an array as they are, or those of an object in the order of their names, which
   // must be the leading ones.
   std::vector<const Json*> in_order(const Json& container) const {
-    if (container.members.size() > names_.size()) {
-      throw Error(Fault::kValue, "there are " + std::to_string(container.members.size()) +
-                                     " values for " + std::to_string(names_.size()) + " fields");
+    const bool by_position = container.is(Json::Type::kArray);
+    const size_t count = container.members.size();
+    if (by_position && count > names_.size()) {
+      throw Error(Fault::kValue, "there are " + std::to_string(count) + " values for " +
+                                     std::to_string(names_.size()) + " fields");
     }
-    std::vector<const Json*> ordered(container.members.size());
-    for (size_t i = 0; i < ordered.size(); ++i) {
+    std::vector<const Json*> ordered(by_position ? count : names_.size());
+    for (size_t i = 0; i < count; ++i) {
       const Json& member = container.members[i];
-      const size_t position = container.is(Json::Type::kArray) ? i : position_of(member.name);
-      if (position < ordered.size()) ordered[position] = &member;
+      if (std::exchange(ordered[by_position ? i : position_of(member.name)], &member) != nullptr) {
+        throw Error(Fault::kValue, "there are two values for " + excerpt(member.name));
+      }
     }
+    ordered.resize(count);
     for (size_t position = 0; position < ordered.size(); ++position) {
       if (ordered[position] == nullptr) refuse_missing(position);
     }

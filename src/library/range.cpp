@@ -167,6 +167,11 @@ class Multirange final : public Codec {
         if (held<RangeValue>(next).shape.empty) continue;
         nested::write_tag(out, true);
         member_.write_next(out, held<RangeValue>(next), order);
+        if (out.fault() != nullptr && out.fault() == std::string_view(order.kInvalid)) {
+          throw Error(Fault::kValue,
+                      "a multirange's ranges must rise, and must not overlap or touch; sort and "
+                      "merge them");
+        }
       }
     });
   }

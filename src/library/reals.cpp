@@ -1,4 +1,5 @@
 // float4, float8 and numeric.
+#include <cfenv>
 #include <cmath>
 
 #include "../kernel/decimal_text.h"
@@ -19,6 +20,26 @@ std::optional<std::string_view> take_special(Scanner& in) {
   in = ahead;
   return found;
 }
+
+// While it lives, the thread computes as IEEE 754 does by default, which <charconv> relies on. A
+// program may round another way, or take tiny numbers for zero because some part of it was linked
+// with -ffast-math.
+class StandardArithmetic {
+ public:
+  StandardArithmetic() {
+    const volatile double tiny = std::numeric_limits<double>::denorm_min();
+    if (tiny != 0 && std::fegetround() == FE_TONEAREST) return;
+    std::fegetenv(&before_.emplace());
+    std::fesetenv(FE_DFL_ENV);
+  }
+  StandardArithmetic(const StandardArithmetic&) = delete;
+  ~StandardArithmetic() {
+    if (before_) std::fesetenv(&*before_);
+  }
+
+ private:
+  std::optional<std::fenv_t> before_;
+};
 
 // The digits that the server prints for a float that is finite and not zero.
 template <std::floating_point T>
@@ -97,6 +118,7 @@ struct FloatForm {
     const std::optional<std::string_view> special = take_special(in);
     if (!special && in.take("+")) in.require(in.peek() != '-');
     const std::string_view text = special ? *special : in.take_any("0123456789.eE+-");
+    const StandardArithmetic standard;
     Held number = 0;
     const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
     in.require(error == std::errc() && end == text.data() + text.size());
@@ -105,6 +127,12 @@ struct FloatForm {
 
  private:
   static void spell(Held number, std::string& out, bool always_plain) {
+    const StandardArithmetic standard;
+    spell_digits(number, out, always_plain);
+  }
+
+  // Inlined, its comparisons could move to before the change of arithmetic.
+  [[gnu::noinline]] static void spell_digits(Held number, std::string& out, bool always_plain) {
     if (!std::isfinite(number) || number == 0) {
       out += std::isnan(number) ? "NaN" : number == 0 ? "0" : number < 0 ? "-Infinity" : "Infinity";
       return;

@@ -6,7 +6,7 @@
  * Ownership Arguments are only borrowed for the call. The caller owns each codec and each buffer
  *           that it is given, and releases them with schottky_close and schottky_free.
  * Threads   A codec never changes, so any number of threads may use it at once, until it is
- *           closed.
+ *           closed. For the most deeply nested values, a thread needs 512 KB of stack.
  * Errors    A call that fails returns why, and leaves its results empty, with nothing to release.
  *           schottky_error then has a message. No input can crash a call, provided that its
  *           pointers are valid; a pointer may be NULL only where that is said.

@@ -45,7 +45,10 @@ uint64_t Scanner::number(uint64_t most, int base) {
 
 int64_t Scanner::fraction(size_t places) {
   const std::string_view given = take(".") ? digits() : "";
-  require(given.find_first_not_of('0', places) == std::string_view::npos);
+  if (given.find_first_not_of('0', places) != std::string_view::npos) {
+    throw Error(Fault::kValue, excerpt(text_) + " has more than " + std::to_string(places) +
+                                   " digits after the point; round it first");
+  }
   int64_t value = 0;
   for (size_t i = 0; i < places; ++i) value = 10 * value + (i < given.size() ? given[i] - '0' : 0);
   return value;

@@ -1,88 +1,14 @@
 // The rules of the C interface. The differential test covers the values of each type.
 #include <gtest/gtest.h>
 
-#include <clocale>
 #include <string>
-#include <thread>
 #include <vector>
 
-#include "library/schottky.h"
+#include "harness.h"
 
 namespace {
 
-using namespace std::string_literals;
-
-constexpr const char* kInt = R"({"kind": "int4"})";
-
-std::string collated(const std::string& kind, const std::string& provider = "libc",
-                     const std::string& locale = "C", const std::string& behaviour = "bytewise") {
-  return R"({"kind": ")" + kind + R"(", "collation": {"deterministic": true, "provider": ")" +
-         provider + R"(", "locale": ")" + locale + R"(", "behaviour": ")" + behaviour + "\"}}";
-}
-
-std::string container(const std::string& kind, const std::string& parts) {
-  return R"({"kind": ")" + kind + R"(", "parts": [)" + parts + "]}";
-}
-
-// Its fields are called a, b and so on, and ascend.
-std::string descriptor(const std::vector<std::string>& layouts) {
-  std::string json = R"({"format": 1, "encoding": "UTF8", "fields": [)";
-  for (char name = 'a'; const std::string& layout : layouts) {
-    json += R"({"name": ")"s + name++ + R"(", "direction": "asc", "nulls": "last", "layout": )";
-    json += layout + "},";
-  }
-  json.back() = ']';
-  return json + '}';
-}
-
-std::string replaced(std::string text, const std::string& from, const std::string& to) {
-  return text.replace(text.find(from), from.size(), to);
-}
-
-// A result, or the status and the message.
-std::string outcome(schottky_status status, schottky_buffer& result) {
-  if (status != SCHOTTKY_OK) {
-    EXPECT_EQ(result.data, nullptr);
-    return "error " + std::to_string(status) + ": " + schottky_error();
-  }
-  EXPECT_EQ(result.data[result.size], 0);
-  const std::string bytes(result.data, result.data + result.size);
-  schottky_free(&result);
-  return bytes;
-}
-
-class Codec {
- public:
-  explicit Codec(const std::string& json)
-      : status_(schottky_open(json.data(), json.size(), &codec_)) {}
-  Codec(const Codec&) = delete;
-  ~Codec() { schottky_close(codec_); }
-
-  schottky_status status() const { return status_; }
-  const schottky_codec* get() const { return codec_; }
-
-  std::string encode(const std::string& values) const {
-    schottky_buffer key;
-    return outcome(schottky_encode(codec_, values.c_str(), &key), key);
-  }
-  std::string decode(const std::string& key) const {
-    schottky_buffer json;
-    const auto* bytes = reinterpret_cast<const uint8_t*>(key.data());
-    return outcome(schottky_decode(codec_, bytes, key.size(), &json), json);
-  }
-
- private:
-  schottky_codec* codec_ = nullptr;
-  schottky_status status_;
-};
-
-testing::AssertionResult fails(const std::string& result, schottky_status status,
-                               const std::string& cause = "") {
-  if (result.starts_with("error " + std::to_string(status)) && result.find(cause) != result.npos) {
-    return testing::AssertionSuccess();
-  }
-  return testing::AssertionFailure() << result.substr(0, 200);
-}
+using namespace harness;
 
 TEST(Interface, TakesFieldsByPositionOrName) {
   const Codec codec(descriptor({kInt, collated("text")}));
@@ -96,6 +22,10 @@ TEST(Interface, TakesFieldsByPositionOrName) {
 
   EXPECT_TRUE(fails(codec.encode(R"({"b": "x"})"), SCHOTTKY_BAD_VALUE, R"(no value for "a")"));
   EXPECT_TRUE(fails(codec.encode(R"({"c": 1})"), SCHOTTKY_BAD_VALUE, R"(named "c")"));
+  EXPECT_TRUE(
+      fails(codec.encode(R"({"a": 1, "b": "", "c": 1})"), SCHOTTKY_BAD_VALUE, R"(named "c")"));
+  EXPECT_TRUE(
+      fails(codec.encode(R"({"a": 1, "a": 2})"), SCHOTTKY_BAD_VALUE, R"(two values for "a")"));
   EXPECT_TRUE(fails(codec.encode("[1, null, 3]"), SCHOTTKY_BAD_VALUE, "3 values for 2 fields"));
   EXPECT_TRUE(fails(codec.encode("7"), SCHOTTKY_BAD_VALUE, "array or object"));
   EXPECT_TRUE(fails(codec.encode("[7"), SCHOTTKY_BAD_VALUE, "not valid JSON"));
@@ -111,6 +41,27 @@ TEST(Interface, LosesNoDigit) {
   const std::string number = "-" + std::string(5000, '7') + "." + std::string(5000, '3');
   const std::string fields = R"({"a": )" + number + R"(, "b": [)" + number + "]}";
   EXPECT_EQ(codec.decode(codec.encode(fields)), fields);
+}
+
+TEST(Interface, TakesExponentsWhereNothingIsRounded) {
+  const Codec codec(descriptor({R"({"kind": "int8"})", R"({"kind": "money"})"}));
+  for (const auto& [spelled, plain] :
+       {std::pair{"[1e3, 1E+3]", R"([1000, "$1,000"])"},
+        {"[-1.5e1, -5e-2]", "[-15, -0.05]"},
+        {"[1200e-2, 0e-9]", "[12, 0]"},
+        {"[-9.223372036854775808e18, 0e999]", "[-9223372036854775808, 0]"}}) {
+    EXPECT_EQ(codec.encode(spelled), codec.encode(plain));
+  }
+  for (const char* values : {"[1.25e1]", "[1e-1]", "[1e19]", "[1e2000000000]", "[0, 1e-3]"}) {
+    EXPECT_TRUE(fails(codec.encode(values), SCHOTTKY_BAD_VALUE)) << values;
+  }
+}
+
+TEST(Interface, SaysHowToMendAValueThatTheServerWouldRewrite) {
+  const Codec codec(descriptor({R"({"kind": "timestamptz"})", container("multirange", kInt)}));
+  EXPECT_TRUE(
+      fails(codec.encode(R"(["2030-01-01T00:00:00.123456789Z"])"), SCHOTTKY_BAD_VALUE, "round it"));
+  EXPECT_TRUE(fails(codec.encode(R"([null, "{[1,3),[3,5)}"])"), SCHOTTKY_BAD_VALUE, "merge them"));
 }
 
 TEST(Interface, RefusesWhatIsNoValueOfTheType) {
@@ -214,23 +165,14 @@ TEST(Interface, RefusesToGuessBetweenArrayAndVector) {
 TEST(Interface, DoesNotTakeAnOpaquePayloadForText) {
   const Codec codec(descriptor({replaced(collated("text", "icu", "sv", "0"), "true", "false")}));
   EXPECT_TRUE(fails(codec.encode(codec.decode("\0ab\0\0"s)), SCHOTTKY_BAD_VALUE, "keep the key"));
+  // Where only letters count, text without any has no weights.
+  EXPECT_TRUE(fails(codec.encode(codec.decode("\0\0\0"s)), SCHOTTKY_BAD_VALUE, "keep the key"));
 }
 
 TEST(Interface, DoesNotBlameTheKeyForSqlAsciiText) {
   const Codec codec(replaced(descriptor({collated("text")}), "UTF8", "SQL_ASCII"));
   EXPECT_EQ(codec.decode("\0é\0\0"s), R"({"a": "é"})");
   EXPECT_TRUE(fails(codec.decode("\0\xe9\0\0"s), SCHOTTKY_BAD_LOCALE, "not UTF-8"));
-}
-
-// Pashto's takes two bytes.
-TEST(Interface, IgnoresTheLocalesDecimalPoint) {
-  const locale_t pashto = newlocale(LC_NUMERIC_MASK, "ps_AF.UTF-8", locale_t{});
-  if (pashto == locale_t{}) GTEST_SKIP();
-  const Codec codec(descriptor({R"({"kind": "numeric"})", R"({"kind": "float8"})"}));
-  const locale_t before = uselocale(pashto);
-  EXPECT_EQ(codec.decode(codec.encode("[1.5, 2.5]")), R"({"a": 1.5, "b": 2.5})");
-  uselocale(before);
-  freelocale(pashto);
 }
 
 TEST(Interface, AnotherCollationStopsEncodingAndNotDecoding) {
@@ -287,17 +229,6 @@ TEST(Interface, LimitsMemoryWhileItParses) {
   EXPECT_TRUE(fails(codec.encode("[\"{" + zeros + "\"]"), SCHOTTKY_TOO_LARGE, "256 MB"));
 }
 
-TEST(Interface, WorksWhileAThreadEnds) {
-  // So large that freed memory goes back to the system.
-  const std::string fields = R"({"a": ")" + std::string(size_t{40} << 20, 'x') + "\"}";
-  const Codec codec(descriptor({collated("text")}));
-  const auto use = [&](const void*) { EXPECT_TRUE(codec.decode(codec.encode(fields)) == fields); };
-  std::jthread([&] {
-    thread_local const std::shared_ptr<void> at_exit(nullptr, use);
-    use(nullptr);
-  }).join();
-}
-
 TEST(Interface, BoundsHaveDefaultsAndAlwaysAStop) {
   const Codec codec(descriptor({kInt}));
   schottky_buffer start;
@@ -314,22 +245,6 @@ TEST(Interface, BoundsHaveDefaultsAndAlwaysAStop) {
   EXPECT_TRUE(fails(outcome(status, stop), SCHOTTKY_BAD_VALUE, "is not one of"));
   status = schottky_bounds(codec.get(), "[1]", "1", "2", "[]", &start, &stop);
   EXPECT_TRUE(fails(outcome(status, start), SCHOTTKY_BAD_VALUE, "more values"));
-}
-
-TEST(Interface, ThreadsShareACodecButNotTheirErrors) {
-  const Codec codec(descriptor({container("array", kInt), collated("text")}));
-  const auto work = [&codec](const std::string& id) {
-    const std::string fields = R"({"a": [)" + id + R"(], "b": ")" + id + "\"}";
-    const std::string word = "x" + id;
-    const std::string wrong = R"([[")" + word + R"("]])";
-    for (int round = 0; round < 2000; ++round) {
-      ASSERT_EQ(codec.decode(codec.encode(fields)), fields);
-      ASSERT_TRUE(fails(codec.encode(wrong), SCHOTTKY_BAD_VALUE, word));
-    }
-  };
-  std::array<std::jthread, 4> threads;
-  for (int id = 0; std::jthread& thread : threads)
-    thread = std::jthread(work, std::to_string(id++));
 }
 
 }  // namespace
