@@ -26,6 +26,7 @@ END $$;
 CREATE FUNCTION alter_types() RETURNS void LANGUAGE plpgsql AS $$
 BEGIN
   LOCK gate;
+  PERFORM schottky_release('mood'), schottky_release('pair');
   IF random() < 0.5 THEN
     EXECUTE format('ALTER TYPE mood ADD VALUE %L BEFORE ''high''', gen_random_uuid());
   ELSIF EXISTS (SELECT FROM pg_attribute WHERE attrelid = 'pair'::regclass AND attname = 'extra') THEN
@@ -43,7 +44,8 @@ DECLARE
 BEGIN
   ASSERT schottky_key('high'::mood) = high, 'the key of an enum constant is stale';
   ASSERT (SELECT bool_and(schottky_key(mood) = high) FROM events), 'the key of an enum is stale';
-  ASSERT (SELECT bool_and(schottky_key(pair) = schottky_key(schottky_key(id) || extra)) FROM events),
+  -- As text, since keys of different types cannot be compared.
+  ASSERT (SELECT bool_and(schottky_key(pair)::text = schottky_key(schottky_key(id) || extra)::text) FROM events),
     'the key of a composite is stale';
   ASSERT (SELECT bool_and(m = mood AND p = pair)
           FROM events, schottky_decode(schottky_key(mood, pair)) AS (m mood, p pair)),
