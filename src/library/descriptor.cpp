@@ -87,6 +87,8 @@ class FieldMaker {
     return made;
   }
 
+  bool made_bytea() const { return made_bytea_; }
+
  private:
   // A descriptor of 1.0.0 names only the type of a whole field, which gives `implied_type`.
   CodecPointer make_codec(const Json& json, std::string_view implied_type, int depth) {
@@ -107,6 +109,7 @@ class FieldMaker {
       layout.parts.push_back(make_codec(part, element_type, depth + 1));
     }
     CodecPointer codec = family->second(layout);
+    made_bytea_ |= kind == "bytea";
     // A container has taken its parts.
     require_member(layout.parts.empty() || layout.parts[0] == nullptr, "parts");
     if (layout.collation != nullptr && !layout.collation->deterministic()) {
@@ -132,6 +135,7 @@ class FieldMaker {
   Encoding encoding_;
   std::map<std::string, std::shared_ptr<const Collation>> collations_;
   bool decodable_ = true;
+  bool made_bytea_ = false;
 };
 
 }  // namespace
@@ -182,6 +186,7 @@ Descriptor::Descriptor(std::string_view text) {
     names.add_unique(name.is(kNull) ? "" : name.text, "field_");
   }
   require_member(!fields.empty(), "fields");
+  has_bytea = maker.made_bytea();
 
   fingerprint = fingerprint_of(json, fields);
   const Json& stated = optional_member(json, "fingerprint", kString);

@@ -25,7 +25,8 @@ struct Descriptor {
   std::string fingerprint;
   std::vector<Field> fields;
   Names names;
-  bool flat = true;  // whether every field is
+  bool flat = true;        // whether every field is
+  bool has_bytea = false;  // at any depth
 };
 
 }  // namespace schottky::library

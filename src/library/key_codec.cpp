@@ -63,6 +63,13 @@ template <bool kFlat>
   });
 }
 
+[[gnu::always_inline]] inline ByteView write_key(const Descriptor& key, KeyCodec::Values values,
+                                                 std::vector<uint8_t>& buffer) {
+  require_room(key, values.size());
+  return key.flat ? write_fields<true>(key, values, buffer)
+                  : write_fields<false>(key, values, buffer);
+}
+
 // Returns how many fields it read. There is room for all in `values`.
 template <bool kFlat>
 [[gnu::flatten]] size_t read_fields(const Descriptor& key, ByteView bytes, bool is_prefix,
@@ -97,6 +104,11 @@ template <bool kFlat>
   return read_fields<false>(key, bytes, is_prefix, values, scratch, arena);
 }
 
+bool starts_within(ByteView bytes, ByteView area) {
+  return reinterpret_cast<uintptr_t>(bytes.data()) - reinterpret_cast<uintptr_t>(area.data()) <
+         area.size();
+}
+
 [[gnu::noinline, gnu::cold]] void grow(auto& vector, size_t size) { vector.resize(size); }
 
 // Every field starts with 00 or 01, so 02 ends even the empty prefix.
@@ -114,15 +126,16 @@ size_t KeyCodec::field_count() const { return descriptor_->fields.size(); }
 const std::string& KeyCodec::fingerprint() const { return descriptor_->fingerprint; }
 
 ByteView KeyCodec::encode(Values values, Workspace& work) const {
-  const Descriptor& key = *descriptor_;
-  require_room(key, values.size());
-  return key.flat ? write_fields<true>(key, values, work.key_)
-                  : write_fields<false>(key, values, work.key_);
+  if (descriptor_->has_bytea) work.key_.swap(work.earlier_key_);
+  return write_key(*descriptor_, values, work.key_);
 }
 
 [[gnu::flatten]] KeyCodec::Values KeyCodec::decode(ByteView bytes, Workspace& work,
                                                    Extent extent) const {
   const Descriptor& key = *descriptor_;
+  if (starts_within(bytes, work.scratch_)) [[unlikely]] {
+    work.scratch_.swap(work.earlier_scratch_);
+  }
   // Unescaping only shrinks bytes, so scratch space of the key's size is enough.
   if (work.scratch_.size() < bytes.size()) grow(work.scratch_, 2 * bytes.size());
   if (work.values_.size() < key.fields.size()) grow(work.values_, key.fields.size());
@@ -134,7 +147,7 @@ ByteView KeyCodec::encode(Values values, Workspace& work) const {
 }
 
 KeyRange KeyCodec::bounds(Values prefix, Workspace& work) const {
-  const std::string start(to_text(encode(prefix, work)));
+  const std::string start(to_text(write_key(*descriptor_, prefix, work.bound_)));
   return {start, end_of(start)};
 }
 
@@ -152,7 +165,7 @@ KeyRange KeyCodec::bounds(Values prefix, const Value& low, const Value& high,
   const auto lead = [&](const Value& end) {
     std::vector<Value> values(prefix.begin(), prefix.end());
     if (!end.is_null()) values.push_back(end);
-    std::string bytes(to_text(encode(values, work)));
+    std::string bytes(to_text(write_key(*descriptor_, values, work.bound_)));
     return end.is_null() ? bytes + static_cast<char>(present_tag(order)) : bytes;
   };
   std::pair first(&low, opening == '[');

@@ -17,8 +17,7 @@ namespace schottky::library {
 
 struct Descriptor;
 
-// The memory of one thread's calls. Reuse it, and most calls allocate nothing. A call overwrites
-// the last result of its kind as it starts, so a key inside a key needs a workspace of its own.
+// The memory of one thread's calls. Reuse it, and most calls allocate nothing.
 class Workspace {
   friend class KeyCodec;
 
@@ -26,6 +25,10 @@ class Workspace {
   std::vector<Value> values_;
   std::vector<uint8_t> scratch_;
   std::vector<uint8_t> key_;
+  std::vector<uint8_t> bound_;
+  // A key may hold another as a bytea, so the last result must outlive the call that takes it.
+  std::vector<uint8_t> earlier_scratch_;
+  std::vector<uint8_t> earlier_key_;
 };
 
 // The keys from `start` up to, but not including, `stop`. The bytes may be any.
@@ -47,7 +50,8 @@ class [[gnu::visibility("default")]] KeyCodec {
   size_t field_count() const;
   const std::string& fingerprint() const;
 
-  // With fewer values than fields it is a prefix. It lasts until the workspace's next key.
+  // With fewer values than fields it is a prefix. It lasts until the workspace's next key, and
+  // may be a bytea in that one. Likewise, a bytea that decode() gave may be the next key to decode.
   ByteView encode(Values values, Workspace& work) const;
   Values decode(ByteView key, Workspace& work, Extent extent = Extent::kWholeKey) const;
 

@@ -16,6 +16,7 @@
 namespace {
 
 using namespace harness;
+namespace library = schottky::library;
 
 // Pashto's takes two bytes.
 TEST(Host, IgnoresTheLocalesDecimalPoint) {
@@ -85,7 +86,6 @@ TEST(Host, KeepsTinyFloatsWhereTheyCountAsZero) {
 #endif
 
 TEST(Host, AppendsToAStringOfAnyLength) {
-  namespace library = schottky::library;
   const library::KeyCodec codec(descriptor({kInt}));
   library::Workspace work;
   std::string lines;
@@ -93,6 +93,32 @@ TEST(Host, AppendsToAStringOfAnyLength) {
   lines.append(library::kMaxSize, '\n');
   codec.append_json(codec.parse_json("[7]", work), lines);
   EXPECT_EQ(lines.substr(library::kMaxSize), R"({"a": 7})");
+}
+
+TEST(Host, OneWorkspaceServesAKeyInsideAKey) {
+  const std::string bytea = R"({"kind": "bytea"})";
+  const library::KeyCodec inner(replaced(descriptor({bytea, bytea}), "asc", "desc"));
+  const library::KeyCodec outer(descriptor({bytea, kInt}));
+  library::Workspace work;
+  library::Workspace other;
+  for (size_t size = 0; size < 100; ++size) {
+    const std::string bytes = std::string(size, 'x') + '\0';
+    const std::array<library::Value, 2> fields = {schottky::to_bytes(bytes),
+                                                  schottky::to_bytes(bytes)};
+    const std::array<library::Value, 1> apart = {inner.encode(fields, other)};
+    const library::KeyRange range = outer.bounds(apart, int64_t{1}, int64_t{2}, "[)", work);
+
+    const std::array<library::Value, 2> nested = {inner.encode(fields, work), int64_t{1}};
+    EXPECT_EQ(outer.bounds(std::span(nested).first(1), int64_t{1}, int64_t{2}, "[)", work).stop,
+              range.stop);
+    const schottky::ByteView key = outer.encode(nested, work);
+    ASSERT_EQ(schottky::to_text(key), range.start);
+
+    const auto found = std::get<schottky::ByteView>(outer.decode(key, work)[0]);
+    for (const library::Value& field : inner.decode(found, work)) {
+      ASSERT_EQ(schottky::to_text(std::get<schottky::ByteView>(field)), bytes);
+    }
+  }
 }
 
 }  // namespace
