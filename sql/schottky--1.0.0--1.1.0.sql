@@ -7,6 +7,10 @@ CREATE FUNCTION schottky_trace(query text, OUT relation regclass, OUT leaves oid
   AS 'MODULE_PATHNAME' LANGUAGE c STABLE;
 COMMENT ON FUNCTION schottky_trace IS 'internal: the table row that each row of a query comes from';
 
+CREATE FUNCTION schottky_shape(query text) RETURNS bigint
+  AS 'MODULE_PATHNAME' LANGUAGE c STABLE;
+COMMENT ON FUNCTION schottky_shape IS 'internal: the shape that schottky_trace gives';
+
 CREATE FUNCTION schottky_flush_wal(OUT flushed pg_lsn, OUT next_record pg_lsn)
   AS 'MODULE_PATHNAME' LANGUAGE c;
 COMMENT ON FUNCTION schottky_flush_wal IS 'internal: lets a replication stream reach the present';

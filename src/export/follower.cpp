@@ -277,12 +277,12 @@ std::size_t Follower::step(LiveExport& store) try {
   if (backlog_.lacks_changes(moment.snapshot)) throw TooManyChanges();
   const StepLimits limits = store.limits();
   Changes changes = source_->read_changes(backlog_, moment.snapshot, limits.rows, limits.bytes);
-  source_->end_step();
 
   const std::size_t changed = changes.size();
   const auto committed_at = backlog_.first_commit_time(moment.snapshot);
   Contents contents = manifest_.contents;
-  Step step = plan_step(std::move(changes), store, max_key_size_, contents);
+  Step step;
+  source_->end_step([&] { step = plan_step(std::move(changes), store, max_key_size_, contents); });
   backlog_.forget(moment.snapshot);
   const Lsn position = std::max(following().position, backlog_.start(moment.next_record));
   if (changed == 0 && position == following().position) return 0;

@@ -1,4 +1,4 @@
-// What schottky-export --follow needs of the server: schottky_trace and schottky_flush_wal.
+// The SQL functions that schottky-export --follow needs of the server.
 #include "functions/traced_table.h"
 
 extern "C" {
@@ -34,6 +34,8 @@ Query* analyze_select(const char* text) {
   }
   ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE), errmsg("query must be one SELECT"));
 }
+
+Query* expand(Query* query) { return linitial_node(Query, QueryRewrite(query)); }
 
 RangeTblEntry* source_of(const Query* query) { return rt_fetch(sole_source(query), query->rtable); }
 
@@ -137,7 +139,7 @@ Datum make_result(FunctionCallInfo fcinfo, std::array<Datum, kCount> values) {
 
 SQL_FUNCTION(schottky_trace) {
   Query* query = analyze_select(fields::text_argument(fcinfo, 0, "query"));
-  Query* expanded = linitial_node(Query, QueryRewrite(castNode(Query, copyObjectImpl(query))));
+  Query* expanded = expand(castNode(Query, copyObjectImpl(query)));
   const TracedTable table = trace_table(expanded);
 
   ArrayBuildState* leaves = initArrayResult(OIDOID, CurrentMemoryContext, false);
@@ -162,6 +164,12 @@ SQL_FUNCTION(schottky_trace) {
                  makeArrayResult(names, CurrentMemoryContext),
                  CStringGetTextDatum(pg_get_querydef(query, false)),
                  CStringGetTextDatum(match->data), UInt64GetDatum(table.shape)});
+}
+
+// Every step asks for this, so it does none of the rest of schottky_trace's work.
+SQL_FUNCTION(schottky_shape) {
+  Query* query = analyze_select(fields::text_argument(fcinfo, 0, "query"));
+  return UInt64GetDatum(trace_table(expand(query)).shape);
 }
 
 // A replication stream carries only WAL that is flushed, while a snapshot can see more.

@@ -101,8 +101,8 @@ void TracedSource::prepare(const std::string& publication) {
       "PREPARE moment AS SELECT pg_catalog.pg_current_snapshot(), flushed, next_record, " +
       std::string(kExportTime) + " FROM " + server_.extension("schottky_flush_wal") + "()");
   server_.query("PREPARE shape AS SELECT shape, (" + std::string(kPublicationShape) +
-                server_.literal(publication) + ") FROM " + server_.extension("schottky_trace") +
-                "(" + server_.literal(select_) + ")");
+                server_.literal(publication) + ") FROM " + server_.extension("schottky_shape") +
+                "(" + server_.literal(select_) + ") AS shape");
   const std::string arrays = joined(identity_.size(), [](std::size_t i) {
     return "pg_catalog.unnest($" + std::to_string(i + 1) + "::pg_catalog.text[])";
   });
@@ -115,12 +115,13 @@ void TracedSource::confirm_shape() {
   if (read_shape("EXECUTE shape") != shape_) throw redefined();
 }
 
-void TracedSource::end_step() {
-  if (read_shape("EXECUTE shape; COMMIT") != shape_) throw redefined();
+void TracedSource::end_step(const std::function<void()>& meanwhile) {
+  if (read_shape("EXECUTE shape; COMMIT", meanwhile) != shape_) throw redefined();
 }
 
-std::string TracedSource::read_shape(const std::string& statements) try {
-  const Result shape = server_.run(statements);
+std::string TracedSource::read_shape(const std::string& statements,
+                                     const std::function<void()>& meanwhile) try {
+  const Result shape = server_.run(statements, meanwhile);
   return shape.text(0, 0) + "/" + shape.text(0, 1);
 } catch (const ServerError& error) {
   if (error.is_outage()) throw;

@@ -55,7 +55,7 @@ class TracedSource {
 
   // A step is a transaction, which confirms the shape as it ends.
   Moment begin_step();
-  void end_step();
+  void end_step(const std::function<void()>& meanwhile);
 
   // The rows that the due transactions have changed. Throws NeedsExport past either limit.
   Changes read_changes(const Backlog& backlog, const Visibility& snapshot, std::size_t max_rows,
@@ -69,7 +69,8 @@ class TracedSource {
 
   void prepare(const std::string& publication);
   Moment read_moment(const std::string& statements);
-  std::string read_shape(const std::string& statements);
+  std::string read_shape(const std::string& statements,
+                         const std::function<void()>& meanwhile = {});
   std::string select_rows(const std::string& identity) const;
 
   Server& server_;

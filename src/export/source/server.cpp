@@ -167,8 +167,14 @@ std::string Server::identifier(std::string_view name) const {
   return take_quoted(PQescapeIdentifier(connection_.get(), name.data(), name.size()));
 }
 
-Result Server::run(const std::string& statements) {
+Result Server::run(const std::string& statements, const std::function<void()>& meanwhile) {
   if (PQsendQuery(connection_.get(), statements.c_str()) == 0) throw lost_connection();
+  try {
+    if (meanwhile) meanwhile();
+  } catch (const std::exception&) {
+    finish_statement();  // Leaves the session fit for use.
+    throw;
+  }
   return finish_statement();
 }
 

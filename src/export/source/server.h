@@ -98,7 +98,8 @@ class Server {
   void execute(const char* name, const Parameters& parameters, const RowVisitor& visit);
 
   // Runs statements of our own, and returns the last query's rows. A user's text must be quoted.
-  Result run(const std::string& statements);
+  // `meanwhile` is called while the server works, and must not use this session.
+  Result run(const std::string& statements, const std::function<void()>& meanwhile = {});
   std::string literal(std::string_view text) const;
   std::string identifier(std::string_view name) const;
 
