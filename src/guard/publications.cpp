@@ -4,9 +4,11 @@
 
 extern "C" {
 #include <catalog/dependency.h>
+#include <catalog/pg_inherits.h>
 #include <catalog/pg_publication.h>
 #include <catalog/pg_publication_rel.h>
 #include <commands/comment.h>
+#include <miscadmin.h>
 #include <utils/lsyscache.h>
 }
 
@@ -30,9 +32,25 @@ List* publications_of_followers() {
   return found;
 }
 
-bool refuses_writes(Oid leaf) {
-  if (!pg::is_in_use(leaf) || get_rel_relkind(leaf) != RELKIND_RELATION) return false;
-  Relation table = table_open(leaf, NoLock);
+// A list of OIDs. With no lock, find_all_inheritors would fail if one were dropped meanwhile.
+List* partitions_of(Oid table) {
+  List* partitions = NIL;
+  std::array keys{pg::oid_key(Anum_pg_inherits_inhparent, table)};
+  pg::scan_catalog(InheritsRelationId, InheritsParentIndexId, keys, [&](Relation, HeapTuple row) {
+    const auto& link = pg::form<FormData_pg_inherits>(row);
+    if (!link.inhdetachpending) partitions = lappend_oid(partitions, link.inhrelid);
+  });
+  return partitions;
+}
+
+bool refuses_writes(Oid relation) {
+  check_stack_depth();
+  const char kind = get_rel_relkind(relation);
+  if (kind == RELKIND_PARTITIONED_TABLE) {
+    return std::ranges::any_of(pg::oids(partitions_of(relation)), refuses_writes);
+  }
+  if (kind != RELKIND_RELATION || !pg::is_in_use(relation)) return false;
+  Relation table = table_open(relation, NoLock);
   const bool refuses = !pg::has_publishable_identity(table);
   table_close(table, NoLock);
   return refuses;
@@ -58,8 +76,7 @@ void unpublish(Oid publication, Oid table) {
 void unpublish_unwritable_tables() {
   for (const Oid publication : pg::oids(publications_of_followers())) {
     for (const Oid table : pg::oids(GetPublicationRelations(publication, PUBLICATION_PART_ROOT))) {
-      const List* leaves = GetPubPartitionOptionRelations(NIL, PUBLICATION_PART_LEAF, table);
-      if (std::ranges::any_of(pg::oids(leaves), refuses_writes)) unpublish(publication, table);
+      if (refuses_writes(table)) unpublish(publication, table);
     }
   }
 }

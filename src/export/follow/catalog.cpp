@@ -27,6 +27,8 @@ WHERE pubname = $1 AND pubinsert AND pubupdate AND pubdelete
 // The extension knows our publications by this, and keeps them from failing the table's writes.
 constexpr const char* kComment = "'made by schottky-export --follow'";
 
+constexpr const char* kPublication = "SELECT FROM pg_publication WHERE pubname = $1";
+
 constexpr const char* kOurSlot =
     " FROM pg_replication_slots WHERE slot_name = $1 AND plugin = 'pgoutput' "
     "AND database = current_database()";
@@ -88,8 +90,9 @@ void Catalog::publish(const std::string& publication, std::uint32_t table) try {
   // The extension checks the partitions that are locked, in case DDL has just changed one.
   create += std::string("; ") + kShortLockWaits + "; LOCK " + name + " IN ACCESS SHARE MODE" +
             "; COMMENT ON PUBLICATION " + server_.identifier(publication) + " IS " + kComment;
-  server_.write(has_publication(publication) ? drop_statement(publication) + "; " + create
-                                             : create);
+  // To keep the old one locked while waiting for the table could deadlock with a migration.
+  drop_publication(publication);
+  server_.write(create);
 } catch (ServerError& error) {
   if (error.sqlstate == kInsufficientPrivilege) {
     error.hint =
@@ -100,15 +103,13 @@ void Catalog::publish(const std::string& publication, std::uint32_t table) try {
 }
 
 void Catalog::drop_publication(const std::string& publication) {
-  if (has_publication(publication)) server_.write(drop_statement(publication));
+  if (query(kPublication, {publication}).rows() == 0) return;
+  server_.write("DROP PUBLICATION " + server_.identifier(publication));
 }
 
-bool Catalog::has_publication(const std::string& publication) {
-  return query("SELECT FROM pg_publication WHERE pubname = $1", {publication}).rows() > 0;
-}
-
-std::string Catalog::drop_statement(const std::string& publication) const {
-  return "DROP PUBLICATION " + server_.identifier(publication);
+bool Catalog::is_marked(const std::string& publication) {
+  const std::string has_comment = " AND obj_description(oid, 'pg_publication') = ";
+  return query(kPublication + has_comment + kComment, {publication}).rows() > 0;
 }
 
 bool Catalog::has_free_slots(int count) {

@@ -28,6 +28,9 @@ class Catalog {
   void publish(const std::string& publication, std::uint32_t table);
   void drop_publication(const std::string& publication);
 
+  // Whether it has the comment that publish() gives it, which a restore may leave out.
+  bool is_marked(const std::string& publication);
+
   void require_free_slots(int count);
   bool has_slot(const std::string& slot);
 
@@ -50,8 +53,6 @@ class Catalog {
   bool can_make_slot_promptly();
 
  private:
-  bool has_publication(const std::string& publication);
-  std::string drop_statement(const std::string& publication) const;
   bool has_free_slots(int count);
   Result query(const std::string& sql, const Server::Parameters& parameters = {});
 
