@@ -16,6 +16,8 @@ class Shape {
 
   void add_text(const char* text);
   void add_setting(const char* name);
+  // The roles and the search path.
+  void add_session();
   // Each of these three adds what the object is made of, too.
   void add_relation(Oid relation);
   void add_type(Oid type);
@@ -24,13 +26,17 @@ class Shape {
  private:
   void add_number(uint32 number);
   void add_version(HeapTuple row);
-  void add_object(SysCacheIdentifier cache, Oid object);
+  bool add_object(SysCacheIdentifier cache, Oid object);
   void add_dependencies(Oid function);
-  void add_all_functions();
+  void add_json_cast(Oid type);
+  void add_text_search();
+  void add_all_definitions();
+  bool add_if_reachable(HeapTuple row, Oid schema);
 
   uint64 hash_ = 0;
   List* functions_ = NIL;  // The OIDs of those that add_function has seen.
-  bool has_all_functions_ = false;
+  bool has_text_search_ = false;
+  bool has_all_definitions_ = false;
 };
 
 }  // namespace schottky

@@ -4,7 +4,6 @@ extern "C" {
 #include <access/sysattr.h>
 #include <catalog/pg_inherits.h>
 #include <catalog/pg_type.h>
-#include <miscadmin.h>
 #include <nodes/nodeFuncs.h>
 #include <parser/parsetree.h>
 #include <utils/builtins.h>
@@ -78,9 +77,7 @@ void check_clauses(const Query* query) {
 // A restart, or a reload of the configuration, can change what a query learns from its session.
 void check_session_value(const SQLValueFunction* function, Shape& shape) {
   if (function->type != NAMEOID) refuse("the current date or time");
-  shape.add_text(GetUserNameFromId(GetUserId(), false));
-  shape.add_text(GetUserNameFromId(GetSessionUserId(), false));
-  shape.add_setting("search_path");
+  shape.add_session();
 }
 
 void check_setting(const FuncExpr* call, Shape& shape) {

@@ -19,6 +19,10 @@ VALKEY_PORT=$(start_valkey)
 source test/follow/changes.sh
 # shellcheck source=test/follow/definitions.sh
 source test/follow/definitions.sh
+# shellcheck source=test/follow/indirect.sh
+source test/follow/indirect.sh
+# shellcheck source=test/follow/publication.sh
+source test/follow/publication.sh
 # shellcheck source=test/follow/refusals.sh
 source test/follow/refusals.sh
 # shellcheck source=test/follow/slots.sh
