@@ -92,7 +92,7 @@ void Follower::provide_publication() {
     throw Error("slot \"" + options_.slot + "\" exists, and does not belong to this export",
                 "Choose another name. If nothing needs that slot, remove it with --drop-slot.");
   }
-  if (is_published && (!options_.publication.empty() || catalog.is_marked(publication_))) return;
+  if (is_published && (!options_.publication.empty() || catalog.is_safe(publication_))) return;
   if (!options_.publication.empty()) {
     throw Error(
         "publication \"" + publication_ + "\" does not exist, or lacks changes to the table",
@@ -102,7 +102,7 @@ void Follower::provide_publication() {
     catalog.publish(publication_, source_->table());
   } catch (const ServerError&) {
     // The same command on another machine may have just made it.
-    if (!catalog.is_marked(publication_) ||
+    if (!catalog.is_safe(publication_) ||
         !catalog.publishes(publication_, source_->table(), source_->leaves())) {
       throw;
     }

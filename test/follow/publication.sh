@@ -67,3 +67,15 @@ SQL
   stop
 }
 check_on lmdb 'replacing its publication does not deadlock with a migration' swapped_table
+
+# As one from PostgreSQL 17 or older is after an upgrade.
+unpublished_generated_column() {
+  sql -c 'ALTER TABLE scores ADD twice int GENERATED ALWAYS AS (2 * score) STORED'
+  follow "${BOARD[@]}" --slot board
+  stop
+  sql -c 'ALTER PUBLICATION schottky_board SET (publish_generated_columns = none)'
+  survives 'ALTER TABLE scores REPLICA IDENTITY FULL'
+}
+if (($(server_major) >= 18)); then
+  check_on lmdb 'a publication that lacks generated columns is replaced' unpublished_generated_column
+fi

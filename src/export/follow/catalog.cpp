@@ -107,9 +107,11 @@ void Catalog::drop_publication(const std::string& publication) {
   server_.write("DROP PUBLICATION " + server_.identifier(publication));
 }
 
-bool Catalog::is_marked(const std::string& publication) {
-  const std::string has_comment = " AND obj_description(oid, 'pg_publication') = ";
-  return query(kPublication + has_comment + kComment, {publication}).rows() > 0;
+bool Catalog::is_safe(const std::string& publication) {
+  std::string sql =
+      std::string(kPublication) + " AND obj_description(oid, 'pg_publication') = " + kComment;
+  if (server_.version() >= kPublishesGeneratedColumns) sql += " AND pubgencols = 's'";
+  return query(sql, {publication}).rows() > 0;
 }
 
 bool Catalog::has_free_slots(int count) {

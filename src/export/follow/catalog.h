@@ -28,8 +28,9 @@ class Catalog {
   void publish(const std::string& publication, std::uint32_t table);
   void drop_publication(const std::string& publication);
 
-  // Whether it has the comment that publish() gives it, which a restore may leave out.
-  bool is_marked(const std::string& publication);
+  // Whether it has the comment and the option by which publish() keeps it from failing writes. A
+  // restore or an upgrade of the server may leave them out.
+  bool is_safe(const std::string& publication);
 
   void require_free_slots(int count);
   bool has_slot(const std::string& slot);
