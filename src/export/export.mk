@@ -23,7 +23,10 @@ include src/library/sources.mk
 
 export_prefix = $(filter-out /usr,$(EXPORT_PREFIX))
 export_includes = -Isrc $(export_prefix:%=-isystem %/include) -idirafter $(includedir)
-export_libdirs = $(export_prefix:%=%/lib) $(libdir)
+# As with headers, the server's folder comes last: it may hold a C library that is not the
+# compiler's own. The linker sees -Wl,-L after the compiler's folders, and a plain -L before them.
+export_libdirs = $(export_prefix:%=-L%/lib) -Wl,-L,$(libdir) \
+	$(export_prefix:%=-Wl,-rpath,%/lib) -Wl,-rpath,$(libdir)
 
 export_compiler = $(EXPORT_CXX) $(export_includes)
 export_has = $(call compiles,$(export_compiler),$1)
@@ -54,8 +57,7 @@ install-export: export
 	$(INSTALL_PROGRAM) $(EXPORT_BUILD)/schottky-export '$(DESTDIR)$(bindir)/'
 
 $(EXPORT_BUILD)/schottky-export: $(export_objects)
-	$(EXPORT_CXX) -o $@ $^ $(export_libdirs:%=-L%) $(export_libdirs:%=-Wl,-rpath,%) \
-		-Wl,--allow-shlib-undefined -pthread $(export_libs)
+	$(EXPORT_CXX) -o $@ $^ $(export_libdirs) -Wl,--allow-shlib-undefined -pthread $(export_libs)
 
 # This runs a few times a second, and its library takes long to optimise.
 $(EXPORT_BUILD)/progress.o: export_extra = -O0

@@ -175,8 +175,9 @@ void Shape::add_all_definitions() {
   scan_users_objects(TypeRelationId, TypeOidIndexId, [&](HeapTuple row) {
     const auto& type = pg::form<FormData_pg_type>(row);
     if (IsTrueArrayType(&type)) return;
-    if (OidIsValid(type.typrelid) && get_rel_relkind(type.typrelid) != RELKIND_COMPOSITE_TYPE)
+    if (OidIsValid(type.typrelid) && get_rel_relkind(type.typrelid) != RELKIND_COMPOSITE_TYPE) {
       return;
+    }
     if (add_if_reachable(row, type.typnamespace)) add_type(type.oid);
   });
   scan_users_objects(CastRelationId, CastOidIndexId, [&](HeapTuple row) { add_version(row); });

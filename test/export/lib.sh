@@ -9,7 +9,8 @@ install_exporter() {
   local bindir
   bindir=$("$PG_CONFIG" --bindir)
   quietly make -j "$JOBS" install-export DESTDIR="${SERVER_BIN%"$bindir"}" WERROR=-Werror \
-    PG_CONFIG="$PG_CONFIG" EXPORT_PREFIX="$TOOLS" EXPORT_CXX="$TOOLS_CXX"
+    PG_CONFIG="$PG_CONFIG" EXPORT_PREFIX="$TOOLS" EXPORT_CXX="$TOOLS_CXX" \
+    EXPORT_BUILD="build/export/for-$(cksum <<<"$PG_CONFIG" | cut -d ' ' -f 1)"
 }
 
 # wait_until COMMAND...: the limit only ends a hang, and is far above what a busy machine needs.
