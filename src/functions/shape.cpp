@@ -80,7 +80,8 @@ void Shape::add_relation(Oid relation) {
 
 // An enum's labels and a composite's columns show in the text of values.
 void Shape::add_type(Oid type) {
-  if (type < FirstNormalObjectId || !pg::exists(TYPEOID, type)) return;
+  if (type < FirstNormalObjectId || !is_first_visit(TypeRelationId, type)) return;
+  if (!pg::exists(TYPEOID, type)) return;
   check_stack_depth();
   const auto form = pg::cached_row<FormData_pg_type>(TYPEOID, type);
   if (OidIsValid(form.typrelid)) add_relation(form.typrelid);
@@ -100,15 +101,18 @@ void Shape::add_function(Oid function) {
     if (OidIsValid(function) && searches_text(function)) add_text_search();
     return;
   }
-  if (list_member_oid(functions_, function)) return;
+  if (!is_first_visit(ProcedureRelationId, function)) return;
   check_stack_depth();
-  functions_ = lappend_oid(functions_, function);
   if (!add_object(PROCOID, function)) return;
   HeapTuple row = pg::find_cached(PROCOID, function);
   const bool may_call_any = hides_its_calls(row);
   ReleaseSysCache(row);
   if (may_call_any) add_all_definitions();
   add_dependencies(function);
+}
+
+bool Shape::is_first_visit(Oid catalog, Oid object) {
+  return seen_.add({catalog, object, 0}) != nullptr;
 }
 
 void Shape::add_number(uint32 number) { hash_ = hash_bytes_uint32_extended(number, hash_); }

@@ -1,7 +1,7 @@
 // A shape is a hash of the definitions and settings that a followed query depends on.
 #pragma once
 
-#include "pg/postgres.h"
+#include "pg/object_set.h"
 
 extern "C" {
 #include <utils/syscache.h>
@@ -24,6 +24,7 @@ class Shape {
   void add_function(Oid function);
 
  private:
+  bool is_first_visit(Oid catalog, Oid object);
   void add_number(uint32 number);
   void add_version(HeapTuple row);
   bool add_object(SysCacheIdentifier cache, Oid object);
@@ -34,7 +35,7 @@ class Shape {
   bool add_if_reachable(HeapTuple row, Oid schema);
 
   uint64 hash_ = 0;
-  List* functions_ = NIL;  // The OIDs of those that add_function has seen.
+  pg::ObjectSet seen_;
   bool has_text_search_ = false;
   bool has_all_definitions_ = false;
 };

@@ -9,13 +9,13 @@ extern "C" {
 #include <catalog/pg_partitioned_table.h>
 #include <catalog/pg_rewrite.h>
 #include <catalog/pg_type.h>
-#include <utils/hsearch.h>
 #include <utils/lsyscache.h>
 }
 
 #include "fields/definition.h"
 #include "fields/stored_sql.h"
 #include "pg/catalog.h"
+#include "pg/object_set.h"
 
 namespace schottky::guard {
 namespace {
@@ -165,16 +165,11 @@ List* dependents_of_table(Oid table) {
 }
 
 List* dependents_reached_from(const ObjectAddress& start) {
-  HASHCTL shape = {};
-  shape.keysize = shape.entrysize = sizeof(ObjectAddress);
-  shape.hcxt = CurrentMemoryContext;
-  HTAB* seen = hash_create("schottky objects", 64, &shape, HASH_ELEM | HASH_BLOBS | HASH_CONTEXT);
+  pg::ObjectSet seen;
   List* queue = NIL;
   const auto reach = [&](const ObjectAddress& address) {
     if (!OidIsValid(address.objectId)) return;
-    bool is_known = false;
-    void* entry = hash_search(seen, &address, HASH_ENTER, &is_known);
-    if (!is_known) queue = lappend(queue, entry);
+    if (ObjectAddress* added = seen.add(address)) queue = lappend(queue, added);
   };
 
   List* found = NIL;

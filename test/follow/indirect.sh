@@ -74,3 +74,22 @@ SQL
   sql -c 'DROP SCHEMA old, blue, unrelated CASCADE'
 }
 check_on lmdb 'schemas, operators, casts, types and the search path of a body that is a string' late_names
+
+# There are 2^32 ways down to the enum. The server's own checks take every way up and down from a
+# new attribute, so the two halves are made apart, and joined last.
+shared_types() {
+  sql <<'SQL'
+CREATE SCHEMA nest;
+CREATE TYPE nest.level32 AS ENUM ('old');
+SELECT format('CREATE TYPE nest.level%s AS ()', i) FROM generate_series(0, 31) AS i \gexec
+SELECT format('ALTER TYPE nest.level%s ADD ATTRIBUTE a nest.level%s, ADD ATTRIBUTE b nest.level%2$s', i, i + 1)
+FROM generate_series(0, 31) AS i ORDER BY abs(i - 16) DESC \gexec
+CREATE FUNCTION opaque(text) RETURNS text IMMUTABLE LANGUAGE plpgsql AS 'BEGIN RETURN $1; END';
+SQL
+  follow --source scores --order-by id --value 'opaque(name)'
+  after_each labelled 'opaque(name)' <<<"ALTER TYPE nest.level32 RENAME VALUE 'old' TO 'new'"
+  same 2 "$(times_logged ^exported)"
+  stop
+  sql -c 'DROP SCHEMA nest CASCADE'
+}
+check_on lmdb 'a type that many others hold is looked at once' shared_types
